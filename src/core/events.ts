@@ -1,0 +1,99 @@
+import type { Snapshot } from "./snapshot.ts";
+import type { Thread } from "./thread.ts";
+import { type Entry, sameEntry } from "./version.ts";
+
+/** The first opening: it fixes the baseline until there is a checkpoint, and names the review. */
+export interface Start {
+  readonly id: string;
+  readonly head: string | null;
+}
+
+/** How one path table differs from the one before. */
+export interface TableDelta {
+  readonly set: readonly { readonly path: string; readonly entry: Entry }[];
+  /** Paths that are as in the base commit again. */
+  readonly unset: readonly string[];
+}
+
+export interface Checkpoint {
+  readonly id: string;
+  /** The checkpoint that `table` builds on; `null` when the table is complete. */
+  readonly parent: string | null;
+  readonly createdAt: number;
+  readonly head: string | null;
+  /** `null` when it could not be unsealed, which leaves only `head` to go by. */
+  readonly table: TableDelta | null;
+  /** The ids of the threads in its feedback. */
+  readonly threads: readonly string[];
+  readonly feedback: string;
+}
+
+export type ReviewEvent =
+  | { readonly type: "start"; readonly start: Start }
+  | { readonly type: "comment"; readonly thread: Thread }
+  | { readonly type: "comment-deleted"; readonly id: string }
+  | { readonly type: "checkpoint"; readonly checkpoint: Checkpoint };
+
+/** The fold of a log. Replay and the live review both build it with `apply`, and in no other way. */
+export class ReviewState {
+  start: Start | null = null;
+  /** Oldest first. */
+  readonly checkpoints = new Map<string, Checkpoint>();
+  /** Threads that no feedback has carried yet. */
+  readonly unsent = new Map<string, Thread>();
+  readonly sent = new Map<string, Thread>();
+  nextNumber = 1;
+
+  /** Returns false, and changes nothing, for a checkpoint that builds on one the log does not have. */
+  apply(event: ReviewEvent): boolean {
+    switch (event.type) {
+      case "start":
+        this.start ??= event.start;
+        return true;
+      case "comment":
+        this.unsent.set(event.thread.id, event.thread);
+        this.nextNumber = Math.max(this.nextNumber, event.thread.number + 1);
+        return true;
+      case "comment-deleted":
+        this.unsent.delete(event.id);
+        return true;
+      case "checkpoint":
+        return this.#addCheckpoint(event.checkpoint);
+    }
+  }
+
+  #addCheckpoint(checkpoint: Checkpoint): boolean {
+    if (this.checkpoints.has(checkpoint.id)) return false;
+    if (checkpoint.parent !== null && !this.checkpoints.has(checkpoint.parent)) return false;
+    this.checkpoints.set(checkpoint.id, checkpoint);
+    for (const id of checkpoint.threads) {
+      const thread = this.unsent.get(id);
+      if (thread) this.sent.set(id, thread);
+      this.unsent.delete(id);
+    }
+    return true;
+  }
+
+  /** What was reviewed at a checkpoint. */
+  snapshotAt(checkpoint: Checkpoint): Snapshot {
+    const tables: TableDelta[] = [];
+    for (let link: Checkpoint | undefined = checkpoint; link?.table; link = this.checkpoints.get(link.parent ?? "")) {
+      tables.push(link.table);
+    }
+    const files = new Map<string, Entry>();
+    for (const { set, unset } of tables.reverse()) {
+      for (const path of unset) files.delete(path);
+      for (const { path, entry } of set) files.set(path, entry);
+    }
+    return { base: checkpoint.head, files };
+  }
+}
+
+export function tableDelta(from: Snapshot["files"], to: Snapshot["files"]): TableDelta {
+  return {
+    set: [...to]
+      .filter(([path, entry]) => !from.has(path) || !sameEntry(from.get(path) ?? null, entry))
+      .map(([path, entry]) => ({ path, entry })),
+    unset: [...from.keys()].filter((path) => !to.has(path)),
+  };
+}

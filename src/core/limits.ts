@@ -1,0 +1,21 @@
+const KiB = 1024;
+const MiB = 1024 * KiB;
+
+/** Every size limit, in bytes unless its name says otherwise. docs/review.md and docs/storage.md state them. */
+export const LIMITS = {
+  /** Larger files get no +/− counts, and are drawn only on request. */
+  drawnAtOnce: MiB,
+  /** Larger files are never drawn, and are checkpointed by their id alone. */
+  content: 16 * MiB,
+  /** Larger files are not read: their size and times stand for their content. */
+  hashed: 256 * MiB,
+  /** Larger blobs go to the object store instead of the log. */
+  delta: 512 * KiB,
+  /** Once a checkpoint holds this much, its other blobs go to the object store. */
+  checkpoint: 2 * MiB,
+  /** How many deltas may have to be undone to read one blob. */
+  deltaChainLength: 32,
+  commentCharacters: 100_000,
+  /** One message from the page. */
+  message: 64 * MiB,
+} as const;

@@ -1,0 +1,21 @@
+import * as v from "valibot";
+
+/** Whether a path has git's form, and names something inside the workspace and outside `.git`. */
+export function isWorkspacePath(path: string): boolean {
+  return !/(^|\/)(\.{0,2}|\.git)(\/|$)|\0/i.test(path);
+}
+
+export const WorkspacePath = v.pipe(v.string(), v.check(isWorkspacePath, "the path is outside the workspace"));
+
+/** The folder that holds `path`; the root is the empty string. */
+export function folderOf(path: string): string {
+  return path.slice(0, Math.max(0, path.lastIndexOf("/")));
+}
+
+export function nameOf(path: string): string {
+  return path.slice(path.lastIndexOf("/") + 1);
+}
+
+export function joinPath(folder: string, name: string): string {
+  return folder === "" ? name : `${folder}/${name}`;
+}

@@ -1,0 +1,20 @@
+import * as v from "valibot";
+
+export const SIDEBAR_WIDTH = { min: 180, max: 720 } as const;
+
+export const Preferences = v.object({
+  theme: v.picklist(["system", "light", "dark"]),
+  inline: v.boolean(),
+  fullFile: v.boolean(),
+  wrap: v.boolean(),
+  sidebarWidth: v.pipe(v.number(), v.minValue(SIDEBAR_WIDTH.min), v.maxValue(SIDEBAR_WIDTH.max)),
+});
+export type Preferences = v.InferOutput<typeof Preferences>;
+
+export const DEFAULT_PREFERENCES: Preferences = {
+  theme: "system",
+  inline: false,
+  fullFile: false,
+  wrap: false,
+  sidebarWidth: 288,
+};

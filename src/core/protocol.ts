@@ -1,0 +1,115 @@
+import * as v from "valibot";
+import type { ListedFile } from "./listing.ts";
+import { WorkspacePath } from "./paths.ts";
+import { Preferences } from "./preferences.ts";
+import { Draft, type Thread, Uuid } from "./thread.ts";
+import { ObjectId, Version } from "./version.ts";
+
+export const FileVersion = v.object({ path: WorkspacePath, entry: v.nullable(Version) });
+export type FileVersion = v.InferOutput<typeof FileVersion>;
+
+/** What the page may ask. A command about content names that content, and the baseline it was shown against. */
+export const Command = v.variant("type", [
+  v.object({ type: v.literal("hello") }),
+  v.object({ type: v.literal("read"), path: WorkspacePath, blob: ObjectId, large: v.boolean() }),
+  v.object({ type: v.literal("shown"), baseline: v.string(), file: FileVersion }),
+  v.object({ type: v.literal("draft"), draft: Draft }),
+  v.object({ type: v.literal("discard-draft"), id: Uuid }),
+  v.object({ type: v.literal("save-comment"), draft: Draft }),
+  v.object({ type: v.literal("delete-comment"), id: Uuid }),
+  v.object({ type: v.literal("finish"), baseline: v.string(), files: v.array(FileVersion) }),
+  v.object({ type: v.literal("insert-feedback") }),
+  v.object({ type: v.literal("continue") }),
+  v.object({ type: v.literal("restart-from-head"), head: v.nullable(ObjectId) }),
+  v.object({ type: v.literal("prefer"), preferences: v.partial(Preferences) }),
+  v.object({ type: v.literal("close") }),
+]);
+export type Command = v.InferOutput<typeof Command>;
+
+/** The envelope is checked apart from the command, so that a bad command still gets its answer. */
+export const Request = v.object({ request: v.pipe(v.number(), v.safeInteger()), command: v.unknown() });
+
+export interface TextContent {
+  readonly kind: "text";
+  readonly size: number;
+  /** With `\n` line ends and no byte order mark; the fields below say what the bytes have. */
+  readonly text: string;
+  readonly encoding: string;
+  readonly bom: boolean;
+  readonly lineEnds: "LF" | "CRLF" | "CR" | "mixed" | null;
+}
+
+export type Content =
+  | TextContent
+  | { readonly kind: "binary"; readonly size: number }
+  | { readonly kind: "large"; readonly size: number }
+  | { readonly kind: "missing" };
+
+export interface Finished {
+  readonly files: number;
+  readonly comments: number;
+  /** Files that changed after the version that was marked. */
+  readonly stillPending: number;
+}
+
+interface Results {
+  read: Content;
+  finish: Finished;
+}
+export type ResultOf<C extends Command> = C["type"] extends keyof Results ? Results[C["type"]] : undefined;
+
+export interface BaselineSummary {
+  readonly id: string;
+  /** `null` before the first checkpoint. */
+  readonly checkpointAt: number | null;
+  readonly hasFeedback: boolean;
+  /** Every baseline's commit is gone. HEAD stands in, and nothing can be marked until the user accepts that. */
+  readonly lost: boolean;
+}
+
+/** What an earlier log left behind in this workspace. */
+export interface Offer {
+  readonly checkpointAt: number | null;
+  readonly comments: number;
+}
+
+/** Everything that the page shows, but for the files. */
+export interface Summary {
+  readonly workspace: { readonly name: string; readonly branch: string | null; readonly head: string | null };
+  /** `null` until the first scan is done. */
+  readonly baseline: BaselineSummary | null;
+  readonly threads: readonly Thread[];
+  readonly drafts: readonly Draft[];
+  readonly offer: Offer | null;
+  /** What had to be skipped or given up when the log was read. */
+  readonly notices: readonly string[];
+  /** Why the list is not keeping up with the disk. */
+  readonly fault: string | null;
+  readonly preferences: Preferences;
+}
+
+/** The parts of one update apply together. */
+export interface Update {
+  /** Forget all files first. */
+  readonly reset?: true;
+  readonly summary?: Partial<Summary>;
+  readonly files?: readonly ListedFile[];
+  readonly gone?: readonly string[];
+  /** Versions that were on screen. A new baseline forgets them. */
+  readonly opened?: readonly FileVersion[];
+}
+
+export type HostMessage =
+  | ({ readonly type: "update" } & Update)
+  | { readonly type: "result"; readonly request: number; readonly result?: unknown }
+  | { readonly type: "error"; readonly request?: number; readonly message: string }
+  /** The secret to reconnect with, for a tab that came in by a one-time ticket. */
+  | { readonly type: "secret"; readonly secret: string }
+  | { readonly type: "focus" }
+  | { readonly type: "closed" };
+
+/** The global function through which Glimpse hands the page a message. */
+export const RECEIVER = "reviewLoopReceive";
+
+/** The WebSocket close code for a secret that is not, or no longer, valid. */
+export const REFUSED = 4401;

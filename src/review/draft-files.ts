@@ -1,0 +1,69 @@
+import pLimit from "p-limit";
+import * as v from "valibot";
+import { hasCode } from "../core/errors.ts";
+import { Draft } from "../core/thread.ts";
+import { mapPaced } from "../workspace/pace.ts";
+import { type StateFolder, UnreadableFile } from "../workspace/state-folder.ts";
+
+const DraftFile = v.object({
+  version: v.literal(1),
+  /** The id of the log's start entry. */
+  review: v.string(),
+  workspace: v.string(),
+  pid: v.number(),
+  /** A copy of a saved comment. A log may never reach the disk, as with a pi session that has no message. */
+  saved: v.boolean(),
+  draft: Draft,
+});
+export type DraftFile = v.InferOutput<typeof DraftFile>;
+
+const FOLDER = "drafts";
+
+/** One file for each comment that has not been sent, so that processes never overwrite each other's. */
+export class DraftFiles {
+  readonly #folder: StateFolder;
+  readonly #writes = pLimit(1);
+  readonly #waiting = new Map<string, Promise<void>>();
+
+  constructor(folder: StateFolder) {
+    this.#folder = folder;
+  }
+
+  async readAll(): Promise<{ files: DraftFile[]; notices: string[] }> {
+    const notices: string[] = [];
+    const names = (await this.#folder.list(FOLDER)).filter((name) => name.endsWith(".json"));
+    const files = await mapPaced(names, (name) =>
+      this.#folder.readJson(`${FOLDER}/${name}`, DraftFile).catch((error) => {
+        if (!(error instanceof UnreadableFile)) throw error;
+        notices.push(error.message);
+        return null;
+      }),
+    );
+    return { files: files.filter((file) => file !== null), notices };
+  }
+
+  /** Writes what `current` returns when its turn comes, so keystrokes that arrive during a write share the next. */
+  sync(id: string, current: () => Omit<DraftFile, "version" | "pid"> | null): Promise<void> {
+    const writing =
+      this.#waiting.get(id) ??
+      this.#writes(() => {
+        this.#waiting.delete(id);
+        const file = current();
+        const name = `${FOLDER}/${id}.json`;
+        if (file === null) return this.#folder.remove(name);
+        return this.#folder.write(name, JSON.stringify({ version: 1, pid: process.pid, ...file }));
+      });
+    this.#waiting.set(id, writing);
+    return writing;
+  }
+}
+
+/** Whether the process that wrote a draft is another one, and still runs. */
+export function isInUseElsewhere({ pid }: DraftFile): boolean {
+  try {
+    return pid !== process.pid && process.kill(pid, 0);
+  } catch (error) {
+    if (hasCode(error, "ESRCH", "EPERM")) return false;
+    throw error;
+  }
+}

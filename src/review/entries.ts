@@ -1,0 +1,98 @@
+import * as v from "valibot";
+import type { Checkpoint, ReviewEvent } from "../core/events.ts";
+import { WorkspacePath } from "../core/paths.ts";
+import { FileVersion } from "../core/protocol.ts";
+import { Draft, Side, type Thread, Uuid } from "../core/thread.ts";
+import { ObjectId } from "../core/version.ts";
+import { BlobRecord } from "./deltas.ts";
+import { ENTRY_PREFIX, type LogEntry } from "./host.ts";
+import { type Key, Sealed } from "./key.ts";
+
+// Events as they stand in the log. Users keep these for good, so docs/storage.md describes every field.
+export const VERSION = 2;
+export const CHECKPOINT_ENTRY = `${ENTRY_PREFIX}checkpoint`;
+
+const Head = v.nullable(ObjectId);
+const StartData = v.object({ id: Uuid, head: Head });
+const DeletedData = v.object({ id: Uuid });
+const CommentData = v.object({
+  id: Uuid,
+  number: v.pipe(v.number(), v.safeInteger()),
+  text: v.string(),
+  path: v.optional(WorkspacePath),
+  lines: v.optional(v.object({ side: Side, start: v.number(), end: v.number(), sealed: Sealed })),
+});
+const CommentSecret = v.object({ blob: v.nullable(ObjectId), quote: v.string() });
+const CheckpointData = v.object({
+  id: Uuid,
+  parent: v.nullable(v.string()),
+  createdAt: v.number(),
+  head: Head,
+  threads: v.array(Uuid),
+  sealed: Sealed,
+});
+const CheckpointSecret = v.object({
+  set: v.array(FileVersion),
+  unset: v.array(WorkspacePath),
+  blobs: v.array(BlobRecord),
+  feedback: v.string(),
+});
+
+export interface Recorded {
+  readonly event: ReviewEvent;
+  readonly blobs?: readonly BlobRecord[];
+}
+
+/** Binds a sealed table to the commit and the parent that give it its meaning. */
+function contextOf({ id, parent, head }: Pick<Checkpoint, "id" | "parent" | "head">): string {
+  return JSON.stringify([id, parent, head]);
+}
+
+export async function encodeEntry({ event, blobs = [] }: Recorded, getKey: () => Promise<Key>): Promise<LogEntry> {
+  const entry = (data: object) => ({ type: ENTRY_PREFIX + event.type, data: { version: VERSION, ...data } });
+  switch (event.type) {
+    case "start":
+      return entry(event.start);
+    case "comment-deleted":
+      return entry({ id: event.id });
+    case "comment": {
+      const { id, number, text, anchor } = event.thread;
+      if (!anchor?.lines) return entry({ id, number, text, ...(anchor && { path: anchor.path }) });
+      const { side, start, end, blob, quote } = anchor.lines;
+      const sealed = await (await getKey()).seal({ blob, quote }, id);
+      return entry({ id, number, text, path: anchor.path, lines: { side, start, end, sealed } });
+    }
+    case "checkpoint": {
+      const { table, feedback, ...clear } = event.checkpoint;
+      return entry({ ...clear, sealed: await (await getKey()).seal({ ...table, blobs, feedback }, contextOf(clear)) });
+    }
+  }
+}
+
+/** `null` for a kind of entry that this version does not know. Throws for a damaged one. */
+export async function decodeEntry({ type, data }: LogEntry, key: Key | null): Promise<Recorded | null> {
+  const unseal = async <Schema extends v.GenericSchema>(schema: Schema, sealed: Sealed, context: string) =>
+    key?.id === sealed.key ? v.parse(schema, await key.unseal(sealed, context)) : null;
+  switch (type.slice(ENTRY_PREFIX.length)) {
+    case "start":
+      return { event: { type: "start", start: v.parse(StartData, data) } };
+    case "comment-deleted":
+      return { event: { type: "comment-deleted", ...v.parse(DeletedData, data) } };
+    case "comment": {
+      const { id, number, text, path, lines } = v.parse(CommentData, data);
+      const secret = lines && (await unseal(CommentSecret, lines.sealed, id));
+      const anchor = path && { path, ...(lines && { lines: { ...lines, blob: null, quote: "", ...secret } }) };
+      const thread: Thread = { ...v.parse(Draft, { id, text, anchor: anchor ?? null }), number };
+      return { event: { type: "comment", thread } };
+    }
+    case "checkpoint": {
+      const { sealed, ...clear } = v.parse(CheckpointData, data);
+      const secret = await unseal(CheckpointSecret, sealed, contextOf(clear));
+      const table = secret && { set: secret.set, unset: secret.unset };
+      const checkpoint = { ...clear, table, feedback: secret?.feedback ?? "" };
+      return { event: { type: "checkpoint", checkpoint }, blobs: secret?.blobs };
+    }
+    default:
+      return null;
+  }
+}

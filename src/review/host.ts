@@ -1,0 +1,16 @@
+export const ENTRY_PREFIX = "review-loop/";
+
+export interface LogEntry {
+  /** Starts with `ENTRY_PREFIX`. */
+  readonly type: string;
+  readonly data: unknown;
+}
+
+/** All that a review needs from the program it runs in. */
+export interface Host {
+  /** Oldest first. */
+  readLog(): readonly LogEntry[];
+  append(entry: LogEntry): void;
+  /** Hands feedback to the user to send. */
+  deliver(feedback: string): void;
+}

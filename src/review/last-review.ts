@@ -1,0 +1,28 @@
+import { createHash } from "node:crypto";
+import * as v from "valibot";
+import type { StateFolder } from "../workspace/state-folder.ts";
+import type { ReviewLog } from "./log.ts";
+
+/** A workspace's latest checkpoint, with the entries it builds on, for a later log to continue from. */
+const LastReview = v.object({
+  version: v.literal(1),
+  review: v.string(),
+  checkpointAt: v.number(),
+  entries: v.array(v.object({ type: v.string(), data: v.unknown() })),
+});
+export type LastReview = v.InferOutput<typeof LastReview>;
+
+function fileOf(workspace: string): string {
+  return `workspaces/${createHash("sha256").update(workspace).digest("hex").slice(0, 32)}.json`;
+}
+
+export function readLastReview(folder: StateFolder, workspace: string): Promise<LastReview | null> {
+  return folder.readJson(fileOf(workspace), LastReview);
+}
+
+export async function writeLastReview(folder: StateFolder, workspace: string, log: ReviewLog): Promise<void> {
+  const { start, checkpoints } = log.state;
+  const checkpointAt = [...checkpoints.values()].at(-1)?.createdAt ?? 0;
+  const last: LastReview = { version: 1, review: start?.id ?? "", checkpointAt, entries: log.checkpointEntries };
+  await folder.write(fileOf(workspace), JSON.stringify(last));
+}

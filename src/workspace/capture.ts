@@ -1,0 +1,166 @@
+import { constants, lstat as lstatCallback, readFile as readFileCallback, type Stats } from "node:fs";
+import { open, readlink } from "node:fs/promises";
+import { promisify } from "node:util";
+import { hasCode, messageOf, unlessAbsent } from "../core/errors.ts";
+import { LIMITS } from "../core/limits.ts";
+import { folderOf } from "../core/paths.ts";
+import type { Entry, Version } from "../core/version.ts";
+import { folderGone, Git, GitError } from "./git.ts";
+import { mapPaced } from "./pace.ts";
+import type { DiskSupport, Repository } from "./repository.ts";
+import { readStatus } from "./status.ts";
+
+// The callback forms cost half of what `fs/promises` does per small file.
+const lstat = promisify(lstatCallback) as (path: Buffer) => Promise<Stats>;
+const readFile = promisify(readFileCallback) as unknown as (path: Buffer, options: { flag: number }) => Promise<Buffer>;
+
+/** Never through a symlink, and never waiting on a FIFO, should one take the file's place. */
+const READ_FLAGS = constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK;
+/** The coarsest file times in use. A file younger than this may change again without its times changing. */
+const CLOCK_GRAIN_MS = 2000;
+
+/** One path as it was found on disk. */
+export interface Capture {
+  readonly entry: Entry;
+  readonly mtime: number;
+  readonly size: number;
+  /** While `lstat` gives the same stamp, the entry holds. `null` when it must be read again regardless. */
+  readonly stamp: string | null;
+  /** Why there are no bytes to show. */
+  readonly problem?: string;
+}
+
+export interface Found {
+  readonly capture: Capture;
+  /** The content, where it was just read and is small. */
+  readonly bytes?: Buffer;
+}
+
+function stampOf({ size, mtimeMs, ctimeMs, ino, mode }: Stats): string {
+  return `${size}:${mtimeMs}:${ctimeMs}:${ino}:${mode}`;
+}
+
+/** One look at the disk. It remembers folders, so make a new one for each batch of paths. */
+export class DiskReader {
+  readonly #repository: Repository;
+  readonly #folders = new Map<string, Promise<Stats | null>>();
+
+  constructor(repository: Repository) {
+    this.#repository = repository;
+  }
+
+  /** `null` when the path does not exist, or lies behind a symlink. */
+  async #stat(path: string): Promise<Stats | null> {
+    if (path !== "" && !(await this.#folder(folderOf(path)))?.isDirectory()) return null;
+    const stats = await unlessAbsent(lstat(this.#repository.locate(path)));
+    if (stats === null && path === "") throw folderGone(this.#repository.root);
+    return stats;
+  }
+
+  #folder(path: string): Promise<Stats | null> {
+    const stats = this.#folders.get(path) ?? this.#stat(path);
+    this.#folders.set(path, stats);
+    return stats;
+  }
+
+  /** For a path that is gone, the time of the nearest folder that is left. */
+  async mtime(path: string): Promise<number> {
+    const stats = await this.#stat(path).catch((error) => {
+      if (hasCode(error, "EACCES", "EPERM")) return null;
+      throw error;
+    });
+    return stats ? stats.mtimeMs : this.mtime(folderOf(path));
+  }
+
+  /** Whether `path` is in a submodule or a nested repository. */
+  async isInInnerRepository(path: string): Promise<boolean> {
+    const folder = folderOf(path);
+    return folder !== "" && ((await this.#folder(`${folder}/.git`)) !== null || this.isInInnerRepository(folder));
+  }
+
+  async read(path: string): Promise<Buffer | null> {
+    const stats = await this.#stat(path);
+    const location = this.#repository.locate(path);
+    if (stats?.isSymbolicLink()) return unlessAbsent(readlink(location, "buffer"));
+    return stats?.isFile() ? unlessAbsent(readFile(location, { flag: READ_FLAGS })) : null;
+  }
+
+  /** Returns `previous` itself while its stamp holds. */
+  async capture(path: string, committed: Entry, support: DiskSupport, previous?: Capture): Promise<Found> {
+    let stats: Stats | null = null;
+    try {
+      stats = await this.#stat(path);
+      if (stats?.isDirectory()) {
+        const inner = await this.#captureRepository(path, stats, committed);
+        if (inner) return { capture: inner };
+      } else if (stats) {
+        if (previous?.stamp === stampOf(stats)) return { capture: previous };
+        return await this.#captureFile(path, stats, modeOf(stats, committed, support));
+      }
+    } catch (error) {
+      const isFault = !(error instanceof GitError || (error instanceof Error && "syscall" in error));
+      if (isFault || hasCode(error, "EMFILE", "ENFILE")) throw error;
+      if (!hasCode(error, "ENOENT", "ENOTDIR")) {
+        return { capture: this.#opaque(stats, `It cannot be read (${messageOf(error).split(",")[0]}).`) };
+      }
+    }
+    if (previous?.entry === null) return { capture: previous };
+    return { capture: { entry: null, mtime: await this.mtime(folderOf(path)), size: 0, stamp: null } };
+  }
+
+  async #captureFile(path: string, stats: Stats, mode: Version["mode"]): Promise<Found> {
+    const { size, mtimeMs: mtime } = stats;
+    if (!stats.isFile() && !stats.isSymbolicLink())
+      return { capture: this.#opaque(stats, "It is not a regular file.") };
+    if (size > LIMITS.hashed) {
+      return { capture: this.#opaque(stats, `It is too large to read (${Math.round(size / 2 ** 20)} MiB).`) };
+    }
+    const stamp = Date.now() - stats.ctimeMs > CLOCK_GRAIN_MS ? stampOf(stats) : null;
+    const location = this.#repository.locate(path);
+    if (size > LIMITS.drawnAtOnce) {
+      const hash = this.#repository.blobHash(size);
+      for await (const chunk of (await open(location, READ_FLAGS)).createReadStream({ end: size - 1 }))
+        hash.update(chunk);
+      return { capture: { entry: { id: hash.digest("hex"), mode }, mtime, size, stamp } };
+    }
+    const bytes = await (stats.isFile() ? readFile(location, { flag: READ_FLAGS }) : readlink(location, "buffer"));
+    return {
+      capture: { entry: { id: this.#repository.blobId(bytes), mode }, mtime, size: bytes.length, stamp },
+      bytes,
+    };
+  }
+
+  /** A submodule or a nested repository is one entry, which changes whenever anything in it does. */
+  async #captureRepository(path: string, stats: Stats, committed: Entry): Promise<Capture | null> {
+    const common = { mtime: stats.mtimeMs, size: 0, stamp: null };
+    if ((await this.#folder(`${path}/.git`)) === null) {
+      // A submodule that was never checked out is an empty folder.
+      return committed?.mode === "repository" ? { ...common, entry: committed } : null;
+    }
+    const { head, paths } = await readStatus(new Git(`${this.#repository.root}/${path}`));
+    if (head !== null && paths.size === 0) return { ...common, entry: { id: head, mode: "repository" } };
+    const stamps = await mapPaced(paths, async (inner) => {
+      const found = await this.#stat(`${path}/${inner}`);
+      return [inner, found && stampOf(found)];
+    });
+    const id = this.#repository.blobId(Buffer.from(JSON.stringify([head, stamps])));
+    const problem = `It is a repository of its own, with uncommitted changes in ${[...paths].slice(0, 20).join(", ")}${paths.size > 20 ? " and more" : ""}. Review them there.`;
+    return {
+      ...common,
+      entry: { id, mode: "opaque" },
+      problem: paths.size > 0 ? problem : "It is an empty repository.",
+    };
+  }
+
+  #opaque(stats: Stats | null, problem: string): Capture {
+    const id = this.#repository.blobId(Buffer.from(stats ? stampOf(stats) : problem));
+    return { entry: { id, mode: "opaque" }, mtime: stats?.mtimeMs ?? 0, size: stats?.size ?? 0, stamp: null, problem };
+  }
+}
+
+/** The mode that git would record. Where the disk cannot express one, git keeps what was committed. */
+function modeOf(stats: Stats, committed: Entry, support: DiskSupport): Version["mode"] {
+  if (stats.isSymbolicLink() || (!support.symlinks && committed?.mode === "symlink")) return "symlink";
+  const executable = support.executableBit ? (stats.mode & 0o100) !== 0 : committed?.mode === "executable";
+  return executable ? "executable" : "file";
+}

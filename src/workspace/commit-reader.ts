@@ -1,0 +1,105 @@
+import { createHash } from "node:crypto";
+import { LRUCache } from "lru-cache";
+import { LIMITS } from "../core/limits.ts";
+import type { Commits } from "../core/snapshot.ts";
+import type { Entry, Version } from "../core/version.ts";
+import type { Git } from "./git.ts";
+import { GitPipe } from "./git-pipe.ts";
+import { decodePath, decodeRecords } from "./names.ts";
+import { mapPaced, paced } from "./pace.ts";
+
+export interface GitObject {
+  readonly type: string;
+  readonly size: number;
+  /** `null` for a blob past the content limit. */
+  readonly bytes: Buffer | null;
+}
+
+const NEWLINE = 10;
+const SPACE = 32;
+const MODES: Record<string, Version["mode"]> = { "100755": "executable", "120000": "symlink", "160000": "repository" };
+
+/** Reads commits, trees and blobs through one `git cat-file` process. */
+export class CommitReader implements Commits {
+  readonly #git: Git;
+  readonly #pipe: GitPipe;
+  readonly #emptyTree: string;
+  readonly #entries = new LRUCache<string, Map<string, Entry>>({ max: 4 });
+  readonly #differences = new LRUCache<string, string[]>({ max: 4 });
+
+  constructor(git: Git, algorithm: string) {
+    this.#git = git;
+    this.#pipe = new GitPipe(git, ["cat-file", "--batch"]);
+    this.#emptyTree = createHash(algorithm).update("tree 0\0").digest("hex");
+  }
+
+  /** `null` when the repository has no such object. */
+  object(name: string): Promise<GitObject | null> {
+    return this.#pipe.ask(`${name}\n`, async (answers) => {
+      const [, type = "", length] = (await answers.until(NEWLINE)).toString().split(" ");
+      if (length === undefined) return null;
+      const size = Number(length);
+      const bytes = type === "blob" && size > LIMITS.content ? undefined : Buffer.allocUnsafe(size);
+      await answers.take(size + 1, bytes);
+      return { type, size, bytes: bytes ?? null };
+    });
+  }
+
+  async has(commit: string | null): Promise<boolean> {
+    return commit === null || (await this.object(commit))?.type === "commit";
+  }
+
+  async entries(commit: string | null, paths: readonly string[]): Promise<Entry[]> {
+    if (commit === null) return paths.map(() => null);
+    const known = this.#entries.get(commit) ?? new Map<string, Entry>();
+    this.#entries.set(commit, known);
+    const unknown = paths.filter((path) => !known.has(path));
+    if (unknown.length > 0) {
+      await this.#descend(`${commit}^{tree}`, 0, unknown, known);
+      for (const path of unknown) if (!known.has(path)) known.set(path, null);
+    }
+    return paths.map((path) => known.get(path) ?? null);
+  }
+
+  /** Finds `paths`, whose first `offset` characters lead to this tree. Reads each tree on the way once. */
+  async #descend(tree: string, offset: number, paths: readonly string[], found: Map<string, Entry>): Promise<void> {
+    const bytes = (await this.object(tree))?.bytes;
+    if (!bytes) throw new Error(`The repository has lost the object ${tree}. Run git fsck.`);
+    const subtrees = await paced(() => {
+      const wanted = Map.groupBy(paths, (path) => path.slice(offset, path.indexOf("/", offset) + 1 || undefined));
+      const below: { id: string; offset: number; paths: string[] }[] = [];
+      const idLength = this.#emptyTree.length / 2;
+      for (let at = 0; at < bytes.length && wanted.size > 0; ) {
+        const modeEnd = bytes.indexOf(SPACE, at);
+        const nameEnd = bytes.indexOf(0, modeEnd);
+        const isTree = modeEnd - at === "40000".length || bytes.toString("latin1", at, modeEnd) === "040000";
+        const name = decodePath(bytes.subarray(modeEnd + 1, nameEnd)) + (isTree ? "/" : "");
+        const matches = wanted.get(name);
+        if (matches) {
+          wanted.delete(name);
+          const id = bytes.toString("hex", nameEnd + 1, nameEnd + 1 + idLength);
+          const mode = MODES[bytes.toString("latin1", at, modeEnd)] ?? "file";
+          if (isTree) below.push({ id, offset: offset + name.length, paths: matches });
+          else for (const path of matches) found.set(path, { id, mode });
+        }
+        at = nameEnd + 1 + idLength;
+      }
+      return below;
+    });
+    await mapPaced(subtrees, (subtree) => this.#descend(subtree.id, subtree.offset, subtree.paths, found));
+  }
+
+  async differingPaths(a: string | null, b: string | null): Promise<readonly string[]> {
+    const trees = [a ?? this.#emptyTree, b ?? this.#emptyTree].sort();
+    const options = ["-r", "-z", "--name-only", "--no-renames", "--ignore-submodules=none"];
+    const paths =
+      this.#differences.get(trees.join()) ??
+      decodeRecords(await this.#git.run(["diff-tree", ...options, ...trees, "--"]));
+    this.#differences.set(trees.join(), paths);
+    return paths;
+  }
+
+  close(): void {
+    this.#pipe.close();
+  }
+}

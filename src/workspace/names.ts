@@ -1,0 +1,34 @@
+import { isUtf8 } from "node:buffer";
+
+// File names are bytes. In a name that is not UTF-8, each high byte becomes a lone surrogate, which no valid name
+// contains and JSON keeps. So every path is a string, and goes back to the same bytes.
+const ESCAPED = 0xdc00;
+
+export function decodePath(bytes: Buffer): string {
+  if (isUtf8(bytes)) return bytes.toString();
+  const decodeName = (latin1: string) => {
+    const name = Buffer.from(latin1, "latin1");
+    return isUtf8(name) ? name.toString() : String.fromCharCode(...Array.from(name, escapeByte));
+  };
+  return bytes.toString("latin1").split("/").map(decodeName).join("/");
+}
+
+function escapeByte(byte: number): number {
+  return byte < 0x80 ? byte : ESCAPED + byte;
+}
+
+export function encodePath(path: string): Buffer {
+  if (path.isWellFormed()) return Buffer.from(path);
+  return Buffer.concat(
+    Array.from(path, (character) =>
+      character.isWellFormed() ? Buffer.from(character) : Buffer.of(character.charCodeAt(0) - ESCAPED),
+    ),
+  );
+}
+
+/** Splits what git prints under `-z`. */
+export function decodeRecords(output: Buffer): string[] {
+  if (isUtf8(output)) return output.toString().split("\0").slice(0, -1);
+  const records = output.toString("latin1").split("\0").slice(0, -1);
+  return records.map((record) => decodePath(Buffer.from(record, "latin1")));
+}

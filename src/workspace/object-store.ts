@@ -1,0 +1,50 @@
+import { promises as fs } from "node:fs";
+import { join, relative } from "node:path";
+import { promisify } from "node:util";
+import { deflate, inflate } from "node:zlib";
+import { init, readObject, writeObject } from "isomorphic-git";
+import { hasCode } from "../core/errors.ts";
+import type { StateFolder } from "./state-folder.ts";
+
+/**
+ * Blobs that do not fit in the log, in a bare repository that `git cat-file` can read.
+ * Objects go in and out already deflated: isomorphic-git would do that on the event loop, and only knows SHA-1.
+ */
+export class ObjectStore {
+  readonly #folder: StateFolder;
+  readonly #repository: { fs: { promises: typeof fs }; gitdir: string };
+  #created = false;
+
+  constructor(folder: StateFolder) {
+    this.#folder = folder;
+    const writeFile = (file: unknown, data: unknown) =>
+      folder.write(relative(folder.path, String(file)), data as string | Buffer);
+    const mkdir = (path: unknown) => fs.mkdir(String(path), { recursive: true, mode: 0o700 });
+    this.#repository = {
+      fs: { promises: { ...fs, writeFile, mkdir } as typeof fs },
+      gitdir: join(folder.path, "objects.git"),
+    };
+  }
+
+  async put(id: string, bytes: Buffer): Promise<void> {
+    if ((await this.get(id))?.equals(bytes)) return;
+    // isomorphic-git never overwrites an object, not even a damaged one.
+    await this.#folder.remove(`objects.git/objects/${id.slice(0, 2)}/${id.slice(2)}`);
+    if (!this.#created) await init({ ...this.#repository, bare: true });
+    this.#created = true;
+    const object = await promisify(deflate)(Buffer.concat([Buffer.from(`blob ${bytes.length}\0`), bytes]));
+    await writeObject({ ...this.#repository, type: "blob", format: "deflated", oid: id, object });
+  }
+
+  /** `null` for an object that is absent or does not inflate. The caller checks the bytes against the id. */
+  async get(id: string): Promise<Buffer | null> {
+    try {
+      const { object } = await readObject({ ...this.#repository, oid: id, format: "deflated" });
+      const wrapped = await promisify(inflate)(object as Uint8Array);
+      return wrapped.subarray(wrapped.indexOf(0) + 1);
+    } catch (error) {
+      if (hasCode(error, "NotFoundError", "Z_DATA_ERROR", "Z_BUF_ERROR")) return null;
+      throw error;
+    }
+  }
+}

@@ -1,0 +1,173 @@
+import { LRUCache } from "lru-cache";
+import { LIMITS } from "../core/limits.ts";
+import type { Snapshot } from "../core/snapshot.ts";
+import { type Entry, hasBytes, sameEntry } from "../core/version.ts";
+import { type Capture, DiskReader } from "./capture.ts";
+import { mapPaced } from "./pace.ts";
+import type { DiskSupport, Repository } from "./repository.ts";
+import type { Status } from "./status.ts";
+
+const sizeCalculation = (bytes: Buffer) => bytes.length + 1;
+
+interface Examined {
+  readonly path: string;
+  readonly committed: Entry;
+  capture: Capture;
+}
+
+/**
+ * The truth about the disk, as HEAD plus the paths that were found to differ. It reads a file again only when its
+ * stamp says so. Run one method that returns changed paths at a time.
+ */
+export class Scanner {
+  head: string | null = null;
+  branch: string | null = null;
+  readonly #repository: Repository;
+  #support: DiskSupport | undefined;
+  readonly #captures = new Map<string, Capture>();
+  readonly #entries = new Map<string, Entry>();
+  /** Paths that are read from disk even where git calls them clean or ignored. */
+  #followed: ReadonlySet<string> = new Set();
+  readonly #currentBytes = new LRUCache<string, Buffer>({ maxSize: 32 * 2 ** 20, sizeCalculation });
+  /** The window may still show, or be about to mark, a version that was just overwritten. */
+  readonly #replacedBytes = new LRUCache<string, Buffer>({ max: 2000, maxSize: 4 * 2 ** 20, sizeCalculation });
+
+  constructor(repository: Repository) {
+    this.#repository = repository;
+  }
+
+  /** Not a copy: it holds only until the next scan. */
+  get disk(): Snapshot {
+    return { base: this.head, files: this.#entries };
+  }
+
+  captureOf(path: string): Capture | undefined {
+    return this.#captures.get(path);
+  }
+
+  /** The bytes of a version that is, or lately was, on disk. */
+  async bytesOf(path: string, id: string): Promise<Buffer | null> {
+    const cached = this.#currentBytes.get(id) ?? this.#replacedBytes.get(id);
+    if (cached) return cached;
+    const capture = this.#captures.get(path);
+    if (capture?.entry?.id !== id || capture.size > LIMITS.content) return null;
+    const bytes = await new DiskReader(this.#repository).read(path);
+    if (bytes === null || this.#repository.blobId(bytes) !== id) return null;
+    this.#currentBytes.set(id, bytes);
+    return bytes;
+  }
+
+  /** Looks at paths that may have changed. Returns those that did, and whether any was outside ignored files. */
+  async refresh(paths: readonly string[]): Promise<{ changed: string[]; relevant: boolean }> {
+    const reader = new DiskReader(this.#repository);
+    const committed = await this.#repository.commits.entries(this.head, paths);
+    const isKnown = (path: string, index: number) => this.#captures.has(path) || committed[index] !== null;
+    const known = paths.filter(isKnown);
+    const untracked = await this.#repository.notIgnored(paths.filter((path, index) => !isKnown(path, index)));
+    const inner = await mapPaced(untracked, (path) => reader.isInInnerRepository(path));
+    const examined = await this.#examine([...known, ...untracked.filter((_, index) => !inner[index])], reader);
+    const changed = this.#record(examined, ({ capture, committed }) => !sameEntry(capture.entry, committed));
+    return { changed, relevant: known.length + untracked.length > 0 };
+  }
+
+  /**
+   * Brings everything in line with `git status`, which alone knows what is ignored or left out of a sparse checkout.
+   * It is out of date about the paths in `touchedSince`.
+   */
+  async reconcile(status: Status, touchedSince: ReadonlySet<string>): Promise<string[]> {
+    const paths = new Set([...status.paths, ...this.#captures.keys(), ...this.#followed]);
+    const isClean = (path: string) => !status.paths.has(path) && !touchedSince.has(path);
+    const examined = await this.#examine([...paths], new DiskReader(this.#repository), status.head, isClean);
+    this.head = status.head;
+    this.branch = status.branch;
+    return this.#record(examined, ({ path, capture, committed }) => {
+      if (isClean(path) && (committed === null || capture.entry === null)) return false;
+      return !sameEntry(capture.entry, committed);
+    });
+  }
+
+  /** Sets the paths whose bytes matter even when they are ignored or committed: those of the baseline. */
+  async follow(paths: Iterable<string>): Promise<void> {
+    this.#followed = new Set(paths);
+    const unread = [...this.#followed].filter((path) => !this.#captures.has(path));
+    this.#record(await this.#examine(unread, new DiskReader(this.#repository)), () => true);
+  }
+
+  async #examine(
+    paths: string[],
+    reader: DiskReader,
+    head = this.head,
+    isClean: (path: string) => boolean = () => false,
+  ): Promise<Examined[]> {
+    const [entries, support] = await Promise.all([
+      this.#repository.commits.entries(head, paths),
+      this.#support ?? this.#repository.diskSupport(),
+    ]);
+    this.#support = support;
+    const converted: Examined[] = [];
+    const examined = await mapPaced(paths.entries(), async ([index, path]) => {
+      const committed = entries[index] ?? null;
+      const previous = this.#captures.get(path);
+      const { capture, bytes } = await reader.capture(path, committed, support, previous);
+      const item: Examined = { path, committed, capture };
+      const { entry } = capture;
+      if (!hasBytes(entry)) return item;
+      if (bytes) this.#currentBytes.set(entry.id, bytes);
+      const isNew = entry.id !== previous?.entry?.id;
+      if (!isNew) item.capture = { ...capture, entry: { ...previous?.entry, ...entry } };
+      // Git may convert line ends, or run a filter. Only git can say, so ask where there is a sign of either.
+      const differs = committed !== null && !sameEntry(item.capture.entry, committed) && entry.mode !== "symlink";
+      if (differs && (isClean(path) || (isNew && bytes?.includes("\r\n")))) converted.push(item);
+      return item;
+    });
+    if (converted.length > 0) await this.#addCleanIds(converted, support);
+    return examined;
+  }
+
+  async #addCleanIds(items: Examined[], support: DiskSupport): Promise<void> {
+    const ids = await this.#repository.cleanIds(items.map(({ path }) => path));
+    // Git read the file later than we did. Its answer is about our bytes only if the file still holds them.
+    const reader = new DiskReader(this.#repository);
+    await mapPaced(items.entries(), async ([index, item]) => {
+      const { entry } = item.capture;
+      const cleanId = ids[index];
+      if (entry === null || cleanId === undefined || cleanId === entry.id) return;
+      const { capture } = await reader.capture(item.path, item.committed, support, item.capture);
+      if (capture.entry?.id === entry.id) item.capture = { ...item.capture, entry: { ...entry, cleanId } };
+    });
+  }
+
+  /** Keeps the captures that differ from HEAD or are followed. Returns the paths whose capture changed. */
+  #record(examined: Examined[], differs: (item: Examined) => boolean): string[] {
+    const changed: string[] = [];
+    for (const item of examined) {
+      const { path } = item;
+      const previous = this.#captures.get(path);
+      const capture = differs(item) || this.#followed.has(path) ? item.capture : undefined;
+      if (capture) {
+        this.#captures.set(path, capture);
+        this.#entries.set(path, capture.entry);
+      } else {
+        this.#captures.delete(path);
+        this.#entries.delete(path);
+        this.#retire(item.capture.entry);
+      }
+      if (previous && previous.entry?.id !== capture?.entry?.id) this.#retire(previous.entry);
+      if (!isUnchanged(previous, capture)) changed.push(path);
+    }
+    return changed;
+  }
+
+  #retire(entry: Entry): void {
+    const bytes = entry && this.#currentBytes.peek(entry.id);
+    if (!bytes) return;
+    this.#currentBytes.delete(entry.id);
+    this.#replacedBytes.set(entry.id, bytes);
+  }
+}
+
+function isUnchanged(a: Capture | undefined, b: Capture | undefined): boolean {
+  if (a === undefined || b === undefined) return a === b;
+  const [x, y] = [a.entry, b.entry];
+  return a.mtime === b.mtime && x?.id === y?.id && x?.mode === y?.mode && x?.cleanId === y?.cleanId;
+}

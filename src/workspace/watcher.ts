@@ -1,0 +1,135 @@
+import { type FSWatcher, watch } from "node:fs";
+import { lstat, readdir } from "node:fs/promises";
+import { join, sep } from "node:path";
+import pLimit from "p-limit";
+import { hasCode } from "../core/errors.ts";
+import { folderOf, isWorkspacePath, joinPath } from "../core/paths.ts";
+import { decodePath } from "./names.ts";
+import { mapPaced } from "./pace.ts";
+import type { Repository } from "./repository.ts";
+
+export interface WatchListener {
+  /** This path may have changed. */
+  path(path: string): void;
+  /** Something changed that only `git status` can sort out: HEAD, the index, or a whole folder. */
+  structure(): void;
+}
+
+/** Linux has no recursive watch; Node's stand-in blocks for seconds and enters ignored folders. */
+const IS_RECURSIVE = process.platform === "darwin" || process.platform === "win32";
+const OUT_OF_REACH = ["ENOENT", "ENOTDIR", "EACCES", "EPERM", "ELOOP", "ENAMETOOLONG"];
+
+/** Hints at what changed. It may miss events, so nothing depends on it but speed. */
+export class Watcher {
+  /** False once the system has refused a watch. */
+  complete = true;
+  readonly #repository: Repository;
+  readonly #listener: WatchListener;
+  readonly #folders = new Map<string, FSWatcher>();
+  readonly #gitFolders: (FSWatcher | null)[] = [];
+  readonly #walks = pLimit(1);
+  readonly #renamed = new Set<string>();
+  #closed = false;
+
+  constructor(repository: Repository, listener: WatchListener) {
+    this.#repository = repository;
+    this.#listener = listener;
+  }
+
+  /** Resolves once everything is watched. */
+  async start(): Promise<void> {
+    const { gitDir, commonDir } = this.#repository;
+    for (const folder of [gitDir, join(gitDir, "logs"), join(commonDir, "info")]) {
+      this.#gitFolders.push(this.#watch(folder, false, (name) => name.endsWith(".lock") || this.#listener.structure()));
+    }
+    await this.rewatch();
+  }
+
+  /** Watches every folder that is not ignored now. */
+  rewatch(): Promise<void> {
+    return this.#queue(() => this.#walk([""]));
+  }
+
+  #queue(work: () => Promise<void>): Promise<void> {
+    return this.#walks(work).catch(() => {
+      // Whatever stopped the walk stops the scanner too, which reports it. Until then, polling covers the gap.
+      this.complete = false;
+    });
+  }
+
+  #watch(folder: string | Buffer, recursive: boolean, onEvent: (name: string, type: string) => void): FSWatcher | null {
+    if (this.#closed) return null;
+    try {
+      return watch(folder, { encoding: "buffer", persistent: false, recursive }, (type, name) => {
+        if (name === null) this.#listener.structure();
+        else onEvent(decodePath(name).replaceAll(sep, "/"), type);
+      }).on("error", () => {
+        this.complete = false;
+      });
+    } catch (error) {
+      if (!hasCode(error, ...OUT_OF_REACH)) this.complete = false;
+      return null;
+    }
+  }
+
+  #add(folder: string): void {
+    if (this.#folders.has(folder)) return;
+    const watcher = this.#watch(this.#repository.locate(folder), IS_RECURSIVE, (name, type) => {
+      const path = joinPath(folder, name);
+      if (!isWorkspacePath(path)) return;
+      this.#listener.path(path);
+      if (type !== "rename" || IS_RECURSIVE) return;
+      if (this.#renamed.size === 0) void this.#queue(() => this.#followRenames());
+      this.#renamed.add(path);
+    });
+    if (watcher) this.#folders.set(folder, watcher);
+  }
+
+  /** Each folder is watched before it is listed, so that no subfolder appears unseen. */
+  async #walk(folders: string[]): Promise<void> {
+    if (IS_RECURSIVE) return this.#add("");
+    for (let level = folders; level.length > 0 && this.complete && !this.#closed; ) {
+      const below = await mapPaced(level, async (folder) => {
+        this.#add(folder);
+        const listing = readdir(this.#repository.locate(folder), { withFileTypes: true, encoding: "latin1" });
+        const folders = (await reachable(listing))?.filter((entry) => entry.isDirectory()) ?? [];
+        return folders.map(({ name }) => joinPath(folder, decodePath(Buffer.from(name, "latin1"))));
+      });
+      level = await this.#repository.notIgnored(below.flat().filter(isWorkspacePath));
+    }
+  }
+
+  /** A folder that is created, moved or deleted shows as a rename in its parent. */
+  async #followRenames(): Promise<void> {
+    const paths = [...this.#renamed];
+    this.#renamed.clear();
+    const left = paths.filter((path) => this.#folders.has(path));
+    if (left.length > 0) this.#unwatch(new Set(left));
+    const stats = await mapPaced(paths, (path) => reachable(lstat(this.#repository.locate(path))));
+    const arrived = await this.#repository.notIgnored(paths.filter((_, index) => stats[index]?.isDirectory()));
+    await this.#walk(arrived);
+    if (left.length + arrived.length > 0) this.#listener.structure();
+  }
+
+  /** Parents come before their children in the map. */
+  #unwatch(gone: Set<string>): void {
+    for (const [folder, watcher] of this.#folders) {
+      if (!gone.has(folder) && !gone.has(folderOf(folder))) continue;
+      gone.add(folder);
+      watcher.close();
+      this.#folders.delete(folder);
+    }
+  }
+
+  async close(): Promise<void> {
+    this.#closed = true;
+    await mapPaced([...this.#gitFolders, ...this.#folders.values()], (watcher) => watcher?.close());
+  }
+}
+
+function reachable<T>(work: Promise<T>): Promise<T | null> {
+  return work.catch((error) => {
+    if (hasCode(error, ...OUT_OF_REACH)) return null;
+    throw error;
+  });
+}
