@@ -1,0 +1,34 @@
+// A pi extension: a model that needs no key, and plays the story with pi's real tools.
+import { appendFileSync } from "node:fs";
+import {
+  type FauxResponseFactory,
+  fauxAssistantMessage,
+  fauxProvider,
+  fauxText,
+  fauxToolCall,
+} from "@earendil-works/pi-ai";
+import type { ExtensionAPI } from "@earendil-works/pi-coding-agent";
+import { EPILOGUE, TURNS } from "./story.ts";
+
+export default function scriptedModel(pi: ExtensionAPI): void {
+  const { SCRIPTED_MODEL_LOG, SCRIPTED_MODEL_SPEED } = process.env;
+  const tokensPerSecond = SCRIPTED_MODEL_SPEED ? Number(SCRIPTED_MODEL_SPEED) : undefined;
+  const faux = fauxProvider({ provider: "scripted", models: [{ id: "agent" }], tokensPerSecond });
+
+  // The conversation says where in the story it is, so resuming and branching work.
+  const respond: FauxResponseFactory = (context) => {
+    faux.appendResponses([respond]);
+    if (SCRIPTED_MODEL_LOG) appendFileSync(SCRIPTED_MODEL_LOG, `${JSON.stringify(context)}\n`);
+    const roles = context.messages.map(({ role }) => role);
+    const turn = roles.filter((role) => role === "user").length - 1;
+    const step = roles.slice(roles.lastIndexOf("user")).filter((role) => role === "assistant").length;
+    // A request without tools, such as for a summary, is not part of the story.
+    const isStory = JSON.stringify(context).includes('"name":"bash"');
+    const { say, calls = [] } = (isStory && TURNS[turn]?.[step]) || EPILOGUE;
+    const content = [fauxText(say), ...calls.map((call) => fauxToolCall(call.name, call.arguments))];
+    return fauxAssistantMessage(content, { stopReason: calls.length > 0 ? "toolUse" : "stop" });
+  };
+
+  faux.setResponses([respond]);
+  pi.registerProvider(faux.provider);
+}

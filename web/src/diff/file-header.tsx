@@ -1,0 +1,69 @@
+import { ArrowDown, ArrowUp, MessageSquarePlus, Pilcrow, Rows2, TextWrap, UnfoldVertical } from "lucide";
+import { folderOf, nameOf } from "../../../src/core/paths.ts";
+import { printablePath } from "../../../src/core/text.ts";
+import { Counts, StatusLetter, statusOf } from "../files/file-facts.tsx";
+import { ignoreWhitespace, preferences, togglePreference } from "../state/preferences.ts";
+import { files } from "../state/review.ts";
+import { Icon, IconButton } from "../ui/icon.tsx";
+import { commentOnFile, type Presented, surface } from "./presenter.ts";
+
+export function toggleWhitespace(): void {
+  ignoreWhitespace.value = !ignoreWhitespace.value;
+}
+
+function Path({ path }: { path: string }) {
+  const printed = printablePath(path);
+  const folder = folderOf(printed);
+  return (
+    <h2 title={printed}>
+      {folder && <span class="folder">{folder}/</span>}
+      <span class="name">{nameOf(printed)}</span>
+    </h2>
+  );
+}
+
+export function FileHeader({ shown }: { shown: Presented }) {
+  const { inline, fullFile, wrap } = preferences.value;
+  const isDiff = Boolean(shown.document?.before && shown.document.after);
+  const step = (by: 1 | -1) => () => surface.value?.stepChange(by);
+  return (
+    <header class="file-header">
+      {shown.isListed && <StatusLetter status={statusOf(shown.before, shown.after)} />}
+      <Path path={shown.path} />
+      <Counts lines={files.value.get(shown.path)?.[shown.view]?.lines} />
+      <span class="spacer" />
+      <button type="button" class="quiet" aria-label="Add file note" title="Add file note (f)" onClick={commentOnFile}>
+        <Icon icon={MessageSquarePlus} />
+        <span class="wide-only">Add file note</span>
+      </button>
+      <div class="tools">
+        <IconButton icon={ArrowUp} label="Previous change" keys="k" disabled={!isDiff} onClick={step(-1)} />
+        <IconButton icon={ArrowDown} label="Next change" keys="j" disabled={!isDiff} onClick={step(1)} />
+      </div>
+      <div class="tools">
+        <IconButton icon={Rows2} label="Inline" keys="i" pressed={inline} onClick={() => togglePreference("inline")} />
+        <IconButton
+          icon={UnfoldVertical}
+          label="Full file"
+          keys="e"
+          pressed={fullFile}
+          onClick={() => togglePreference("fullFile")}
+        />
+        <IconButton
+          icon={TextWrap}
+          label="Wrap lines"
+          keys="w"
+          pressed={wrap}
+          onClick={() => togglePreference("wrap")}
+        />
+        <IconButton
+          icon={Pilcrow}
+          label="Ignore whitespace"
+          keys="s"
+          pressed={ignoreWhitespace.value}
+          onClick={toggleWhitespace}
+        />
+      </div>
+    </header>
+  );
+}

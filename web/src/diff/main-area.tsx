@@ -1,0 +1,110 @@
+import { CircleCheck, Equal, FileQuestionMark, LoaderCircle } from "lucide";
+import { useLayoutEffect, useRef } from "preact/hooks";
+import { selectedPath, view, viewFiles } from "../state/navigation.ts";
+import { ignoreWhitespace, preferences } from "../state/preferences.ts";
+import { baseline } from "../state/review.ts";
+import { SIDE_NAMES } from "../threads/card.tsx";
+import { commentCounts, typingIn } from "../threads/comments.ts";
+import { FileNotes, LineComments } from "../threads/file-comments.tsx";
+import { formatTime } from "../ui/format.ts";
+import { Placeholder } from "../ui/placeholder.tsx";
+import { FileHeader } from "./file-header.tsx";
+import { type Presented, presented, requested, startPresenting, surface } from "./presenter.ts";
+import "./diff.css";
+
+function PaneLabels({ shown: { document, view } }: { shown: Presented }) {
+  if (!document) return null;
+  const left = SIDE_NAMES[view];
+  if (!document.before || !document.after)
+    return <div class="pane-labels">{<span>{document.after ? "Current" : left}</span>}</div>;
+  const isSplit = !preferences.value.inline;
+  return (
+    <div class={isSplit ? "pane-labels" : "pane-labels inline"}>
+      <span style={isSplit ? { width: `${surface.value?.split.value}px` } : undefined}>{left}</span>
+      <span>Current</span>
+    </div>
+  );
+}
+
+function Remarks({ shown }: { shown: Presented }) {
+  const remarks = [...shown.remarks];
+  if (shown.document && ignoreWhitespace.value)
+    remarks.push("Changes in leading and trailing whitespace are not marked.");
+  if (shown.document && surface.value?.gaveUp.value)
+    remarks.push("The changes are too many to match up, so they are marked as one.");
+  return remarks.length > 0 ? <p class="remarks">{remarks.join(" ")}</p> : null;
+}
+
+function NothingToReview() {
+  const at = baseline.value?.checkpointAt;
+  if (view.value === "head") {
+    return (
+      <Placeholder icon={Equal} title="No uncommitted changes">
+        <p>The files on disk match HEAD.</p>
+      </Placeholder>
+    );
+  }
+  return (
+    <Placeholder icon={CircleCheck} tone="good" title={at ? "All reviewed" : "No changes yet"}>
+      <p>{at && `Nothing has changed since your review at ${formatTime(at)}. `}New edits appear here as they happen.</p>
+    </Placeholder>
+  );
+}
+
+function Stand({ shown }: { shown: Presented | null }) {
+  if (shown?.document) return null;
+  if (shown?.undrawn) {
+    const request = () => {
+      requested.value = new Set(requested.value).add(shown.path);
+    };
+    return (
+      <Placeholder icon={FileQuestionMark} title={shown.undrawn.title}>
+        <p>{shown.undrawn.detail}</p>
+        {shown.undrawn.onRequest && (
+          <button type="button" onClick={request}>
+            Show diff
+          </button>
+        )}
+      </Placeholder>
+    );
+  }
+  if (baseline.value && viewFiles.value.length === 0) return <NothingToReview />;
+  if (shown) {
+    return (
+      <Placeholder icon={Equal} title="No longer changed">
+        <p>This file is back to its {shown.view === "head" ? "state in HEAD" : "reviewed state"}.</p>
+      </Placeholder>
+    );
+  }
+  return (
+    <Placeholder
+      icon={LoaderCircle}
+      tone="busy"
+      title={selectedPath.value ? "Loading the diff…" : "Looking for changes…"}
+    />
+  );
+}
+
+export function MainArea() {
+  const container = useRef<HTMLDivElement>(null);
+  const shown = presented.value;
+  const drawing = surface.value;
+  useLayoutEffect(() => startPresenting(container.current as HTMLElement), []);
+  // This runs after the comment cards have asked for their room, so that scrolling is restored with them in place.
+  useLayoutEffect(() => drawing?.show(shown?.document ?? null), [drawing, shown]);
+  const hasHeader =
+    shown && (shown.isListed || viewFiles.value.length > 0 || commentCounts.value.has(shown.path) || typingIn.value);
+  return (
+    <main>
+      {hasHeader && <FileHeader shown={shown} />}
+      {shown && <Remarks shown={shown} />}
+      {shown && <FileNotes shown={shown} />}
+      {shown && <PaneLabels shown={shown} />}
+      <div class="stage">
+        <div ref={container} />
+        {shown && drawing && <LineComments shown={shown} surface={drawing} />}
+        <Stand shown={shown} />
+      </div>
+    </main>
+  );
+}

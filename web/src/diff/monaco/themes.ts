@@ -1,0 +1,53 @@
+import type { editor } from "monaco-editor/editor";
+
+// These go with the colours in ui/theme.css.
+const PALETTES = {
+  light: {
+    base: "vs",
+    page: "#ffffff",
+    panel: "#f6f7f9",
+    line: "#e1e4e9",
+    muted: "#667080",
+    added: "#1f9d55",
+    deleted: "#e5484d",
+  },
+  dark: {
+    base: "vs-dark",
+    page: "#15171c",
+    panel: "#1b1e24",
+    line: "#2c313a",
+    muted: "#8f98a8",
+    added: "#3fb970",
+    deleted: "#f2555a",
+  },
+} as const;
+
+export function defineThemes(api: typeof editor): void {
+  for (const [name, { base, page, panel, line, muted, added, deleted }] of Object.entries(PALETTES)) {
+    api.defineTheme(`review-${name}`, {
+      base,
+      inherit: true,
+      rules: [],
+      colors: {
+        "editor.background": page,
+        "editor.lineHighlightBorder": `${muted}40`,
+        "editorLineNumber.foreground": muted,
+        "editorWidget.background": panel,
+        "editorOverviewRuler.border": line,
+        "scrollbar.shadow": "#00000000",
+        "diffEditor.border": line,
+        "diffEditor.diagonalFill": `${line}c0`,
+        "diffEditor.insertedLineBackground": `${added}1c`,
+        "diffEditor.insertedTextBackground": `${added}30`,
+        "diffEditor.removedLineBackground": `${deleted}1c`,
+        "diffEditor.removedTextBackground": `${deleted}30`,
+        "diffEditor.unchangedRegionBackground": panel,
+        "diffEditor.unchangedRegionForeground": muted,
+        "diffEditor.unchangedRegionShadow": "#00000000",
+        "diffEditor.unchangedCodeBackground": "#00000000",
+        "diffEditorOverview.insertedForeground": `${added}b0`,
+        "diffEditorOverview.removedForeground": `${deleted}b0`,
+      },
+    });
+  }
+}

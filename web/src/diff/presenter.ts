@@ -1,0 +1,155 @@
+import { computed, effect, signal, untracked } from "@preact/signals";
+import { quoteOf } from "../../../src/core/anchor.ts";
+import type { Range } from "../../../src/core/diff.ts";
+import { messageOf } from "../../../src/core/errors.ts";
+import type { View } from "../../../src/core/listing.ts";
+import { neighbour } from "../files/tree.ts";
+import { ask, Disconnected, reportUnlessDisconnected } from "../state/host.ts";
+import { round, selectedPath, view } from "../state/navigation.ts";
+import { ignoreWhitespace, preferences, theme } from "../state/preferences.ts";
+import { applyUpdate, files, greetings } from "../state/review.ts";
+import { showInfo } from "../state/toasts.ts";
+import { comments, startComment } from "../threads/comments.ts";
+import { findPlace } from "../threads/places.ts";
+import { type Pane, paneOf } from "./document.ts";
+import { loadMonaco } from "./load-monaco.ts";
+import { type Reading, read } from "./reading.ts";
+import { Surface } from "./surface.ts";
+
+/** What the main area shows. It follows the selection as soon as the file is ready, and the disk after that. */
+export interface Presented extends Reading {
+  readonly path: string;
+  readonly view: View;
+  /** False once the file no longer differs in this view. */
+  readonly isListed: boolean;
+}
+
+export const presented = signal<Presented | null>(null);
+export const surface = signal<Surface | null>(null);
+/** The large files that the user asked to see. */
+export const requested = signal<ReadonlySet<string>>(new Set());
+
+const selectedFile = computed(() => files.value.get(selectedPath.value ?? ""));
+/** What is on screen is out of date when this is. It leaves out what may change without that, such as the counts. */
+const wanted = computed(() => {
+  const file = selectedFile.value;
+  return JSON.stringify([
+    file?.disk,
+    file?.[view.value]?.before,
+    requested.value.has(file?.path ?? ""),
+    greetings.value,
+  ]);
+});
+
+/** Does not come while the window is hidden, so nothing counts as seen then. */
+function nextFrame(): Promise<unknown> {
+  return new Promise(requestAnimationFrame);
+}
+
+export function startPresenting(container: HTMLElement): void {
+  const ready = loadMonaco().then((monaco) => {
+    const created = new Surface(monaco, container, commentOnLines);
+    const options = computed(() => {
+      const { inline, fullFile, wrap } = preferences.value;
+      return JSON.stringify({ inline, fullFile, wrap, theme: theme.value, ignoreWhitespace: ignoreWhitespace.value });
+    });
+    effect(() => created.configure(JSON.parse(options.value)));
+    surface.value = created;
+    return created;
+  });
+  effect(() => {
+    const [path, shownView, baseline] = [selectedPath.value, view.value, round.value];
+    if (path !== null && baseline !== undefined) return untracked(() => follow(path, shownView, baseline, ready));
+    presented.value = null;
+  });
+}
+
+/** Keeps one file on screen until the returned function is called. Each version is drawn whole before the next. */
+function follow(path: string, view: View, baseline: string, ready: Promise<Surface>): () => void {
+  let isCurrent = true;
+  let isBusy = false;
+  let done: string | undefined;
+
+  const present = async () => {
+    const file = selectedFile.peek();
+    if (!file?.[view]) {
+      const entry = file?.disk ?? null;
+      presented.value = { path, view, before: entry, after: entry, document: null, remarks: [], isListed: false };
+      return;
+    }
+    const reading = await read(file, view, requested.peek().has(path));
+    const anchors = comments.peek().flatMap(({ anchor }) => (anchor?.path === path && anchor.lines) || []);
+    await Promise.all(anchors.map((lines) => findPlace(path, lines, reading[paneOf(lines.side)])));
+    if (reading.document && isCurrent) await (await ready).prepare(reading.document);
+    if (!isCurrent) return;
+    presented.value = { ...reading, path, view, isListed: true };
+    await nextFrame();
+    await surface.peek()?.settled();
+    if (!isCurrent || reading.undrawn?.onRequest || round.peek() !== baseline) return;
+    const seen = { path, entry: reading.after };
+    applyUpdate({ opened: [seen] });
+    ask({ type: "shown", baseline, file: seen }).catch(reportUnlessDisconnected);
+    prepareNeighbours(view, ready).catch(reportUnlessDisconnected);
+  };
+  const fail = (error: unknown) => {
+    if (!isCurrent || (error instanceof Disconnected && presented.peek()?.path === path)) return;
+    const undrawn = { title: "This file could not be loaded", detail: messageOf(error) };
+    const file = selectedFile.peek();
+    const [before, after] = [file?.[view]?.before ?? null, file?.disk ?? null];
+    presented.value = { path, view, before, after, document: null, undrawn, remarks: [], isListed: true };
+  };
+  const catchUp = async () => {
+    if (isBusy) return;
+    isBusy = true;
+    while (isCurrent && done !== wanted.peek()) {
+      done = wanted.peek();
+      await present().catch(fail);
+    }
+    isBusy = false;
+  };
+
+  const unsubscribe = wanted.subscribe(() => queueMicrotask(catchUp));
+  return () => {
+    isCurrent = false;
+    unsubscribe();
+  };
+}
+
+/** Larger files are not prepared ahead: the one diff worker might be busy with them when it is needed. */
+const PREPARED_CHANGES = 2000;
+
+async function prepareNeighbours(view: View, ready: Promise<Surface>): Promise<void> {
+  for (const file of [neighbour(1), neighbour(-1)]) {
+    const lines = file?.[view]?.lines;
+    if (!file || !lines || lines.added + lines.removed > PREPARED_CHANGES) continue;
+    const { document } = await read(file, view, false);
+    if (document) await (await ready).prepare(document);
+  }
+}
+
+function commentOnLines(pane: Pane, range: Range): void {
+  const shown = presented.value;
+  const lines = shown?.document?.[pane];
+  const blob = shown?.[pane]?.id;
+  if (!shown || !lines || !blob) return;
+  if (lines.length === 0) return commentOnFile();
+  const end = Math.min(range.end, lines.length);
+  const start = Math.min(range.start, end - 1);
+  const side = pane === "after" ? "current" : shown.view;
+  startComment({ path: shown.path, lines: { side, start, end, blob, quote: quoteOf(lines, { start, end }) } });
+}
+
+export function commentOnFile(): void {
+  if (presented.value) startComment({ path: presented.value.path });
+  else showInfo("There is no file to comment on. Press r for a note on the whole review.");
+}
+
+export function commentAtCursor(): void {
+  const selection = surface.value?.selection();
+  if (selection) commentOnLines(selection.pane, selection.lines);
+  else commentOnFile();
+}
+
+export function focusDiff(): void {
+  if (!surface.value?.focus() && document.activeElement instanceof HTMLElement) document.activeElement.blur();
+}

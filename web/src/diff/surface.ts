@@ -1,0 +1,186 @@
+import { signal } from "@preact/signals";
+import { LRUCache } from "lru-cache";
+import type { editor, IPosition } from "monaco-editor/editor";
+import type { Range } from "../../../src/core/diff.ts";
+import type { DiffDocument, Pane } from "./document.ts";
+import { type CodeEditor, type DisplayOptions, Editors } from "./editors.ts";
+import { addCommentGutter, linesOfSelection } from "./gutter.ts";
+import type { Monaco } from "./load-monaco.ts";
+import { Models } from "./models.ts";
+import { Zones } from "./zones.ts";
+
+type ViewState = editor.IDiffEditorViewState & editor.ICodeEditorViewState;
+
+/** The diff on screen: which document the editors show, and where in it the user is. */
+export class Surface {
+  readonly zones: Zones;
+  /** Where the right pane begins. */
+  readonly split = signal(0);
+  /** Monaco ran out of time, and marks the whole file as one change. */
+  readonly gaveUp = signal(false);
+  readonly #monaco: Monaco;
+  readonly #editors: Editors;
+  /** Disposal waits a turn, as the diff editor lets go of a model only then. */
+  readonly #models = new LRUCache<string, Models>({ max: 12, dispose: (models) => setTimeout(() => models.dispose()) });
+  readonly #viewStates = new Map<string, ViewState>();
+  readonly #marks: editor.IEditorDecorationsCollection[];
+  #pane: Pane = "after";
+
+  constructor(monaco: Monaco, container: HTMLElement, onLines: (pane: Pane, lines: Range) => void) {
+    const editors = new Editors(monaco, container);
+    this.#monaco = monaco;
+    this.#editors = editors;
+    this.zones = new Zones(editors, container);
+    this.#marks = [editors.diff.getModifiedEditor(), editors.single].map((one) => one.createDecorationsCollection());
+    for (const codeEditor of editors.all) {
+      addCommentGutter(monaco, codeEditor, (lines) => onLines(editors.paneOf(codeEditor), lines));
+      codeEditor.onDidFocusEditorWidget(() => {
+        this.#pane = editors.paneOf(codeEditor);
+      });
+    }
+    editors.diff.getOriginalEditor().onDidLayoutChange(({ width }) => {
+      this.split.value = width;
+    });
+    editors.diff.onDidUpdateDiff(() => this.#markChanges());
+  }
+
+  configure(options: DisplayOptions): void {
+    this.#editors.configure(options);
+    this.zones.draw();
+  }
+
+  /** Computes a document's diff ahead, so that showing it takes one frame. */
+  async prepare(document: DiffDocument): Promise<void> {
+    if (document.key !== this.#editors.models?.document.key) await this.#modelsFor(document).viewModel?.waitForDiff();
+  }
+
+  #modelsFor(document: DiffDocument): Models {
+    // Reading the key keeps what is on screen from being evicted.
+    this.#models.get(this.#editors.models?.document.key ?? "");
+    const cached = this.#models.get(document.key);
+    if (cached && isSameText(cached.document.after, document.after)) return cached;
+    const models = new Models(this.#monaco, this.#editors.diff, document);
+    this.#models.set(document.key, models);
+    return models;
+  }
+
+  show(document: DiffDocument | null): void {
+    const editors = this.#editors;
+    const previous = editors.models;
+    if (document && document.key === previous?.document.key) {
+      previous.update(document);
+      this.#markChanges();
+      return;
+    }
+    const hadFocus = editors.all.some((codeEditor) => codeEditor.hasTextFocus());
+    if (previous) this.#viewStates.set(previous.document.key, this.#current.saveViewState() as ViewState);
+    editors.set(document && this.#modelsFor(document));
+    this.#pane = "after";
+    this.#markChanges();
+    if (!document) return;
+    const state = this.#viewStates.get(document.key);
+    this.zones.draw();
+    if (state) this.#current.restoreViewState(state);
+    else this.#goTo(this.#changes()[0]);
+    if (hadFocus) this.focus();
+  }
+
+  /** Resolves when what is on screen has its diff. */
+  async settled(): Promise<void> {
+    await this.#editors.models?.viewModel?.waitForDiff();
+  }
+
+  get #current(): editor.IStandaloneDiffEditor | editor.IStandaloneCodeEditor {
+    return this.#editors.models?.viewModel ? this.#editors.diff : this.#editors.single;
+  }
+
+  get #focused(): CodeEditor {
+    return this.#editors.editorOf(this.#editors.isInline ? "after" : this.#pane);
+  }
+
+  /** The whole of an added or deleted file, and in a diff the marks in the minimap. */
+  #markChanges(): void {
+    const { models, diff } = this.#editors;
+    const isDeleted = models?.after === null;
+    const mark = (first: number, last: number, deleted: boolean, options?: editor.IModelDecorationOptions) => {
+      const color = { id: deleted ? "diffEditorOverview.removedForeground" : "diffEditorOverview.insertedForeground" };
+      return {
+        range: { startLineNumber: first, startColumn: 1, endLineNumber: last, endColumn: 1 },
+        options: { minimap: { color, position: this.#monaco.editor.MinimapPosition.Gutter }, ...options },
+      };
+    };
+    const changes = models?.viewModel ? (diff.getLineChanges() ?? []) : [];
+    this.#marks[0]?.set(
+      changes.map(({ modifiedStartLineNumber: first, modifiedEndLineNumber: last }) =>
+        mark(first, last || first, last === 0),
+      ),
+    );
+    const length = models?.viewModel ? 0 : (models?.document[isDeleted ? "before" : "after"]?.length ?? 0);
+    const className = isDeleted ? "whole-deleted" : "whole-added";
+    this.#marks[1]?.set(
+      length > 0 ? [mark(1, length, isDeleted, { isWholeLine: true, className, marginClassName: className })] : [],
+    );
+    const result = (
+      diff as unknown as { getDiffComputationResult(): { quitEarly: boolean } | null }
+    ).getDiffComputationResult();
+    this.gaveUp.value = result?.quitEarly ?? false;
+  }
+
+  /** Where each change begins in the right pane. */
+  #changes(): IPosition[] {
+    if (!this.#editors.models?.viewModel) return [{ lineNumber: 1, column: 1 }];
+    return (this.#editors.diff.getLineChanges() ?? []).map(({ modifiedStartLineNumber, charChanges }) => {
+      const first = charChanges?.[0];
+      const column = first?.modifiedStartLineNumber === modifiedStartLineNumber ? first.modifiedStartColumn : 1;
+      return { lineNumber: Math.max(1, modifiedStartLineNumber), column };
+    });
+  }
+
+  #goTo(position: IPosition | undefined): void {
+    if (!position) return;
+    const { main } = this.#editors;
+    main.setPosition(position);
+    main.revealPositionInCenterIfOutsideViewport(position, this.#monaco.editor.ScrollType.Immediate);
+  }
+
+  stepChange(step: 1 | -1): void {
+    const changes = this.#changes();
+    const line = this.#editors.main.getPosition()?.lineNumber ?? 0;
+    if (step > 0) this.#goTo(changes.find(({ lineNumber }) => lineNumber > line) ?? changes[0]);
+    else this.#goTo(changes.findLast(({ lineNumber }) => lineNumber < line) ?? changes.at(-1));
+    this.focus("after");
+  }
+
+  /** Returns false when no file is drawn. */
+  focus(pane: Pane = this.#pane): boolean {
+    if (!this.#editors.models) return false;
+    const from = this.#focused;
+    this.#pane = pane;
+    const to = this.#focused;
+    const position = from.getPosition();
+    if (to !== from && position) {
+      // The cursor crosses over at the same height.
+      const top = from.getTopForLineNumber(position.lineNumber);
+      let lineNumber = to.getVisibleRanges()[0]?.startLineNumber ?? 1;
+      const last = to.getVisibleRanges().at(-1)?.endLineNumber ?? 1;
+      while (lineNumber < last && to.getTopForLineNumber(lineNumber) < top) lineNumber++;
+      to.setPosition({ lineNumber, column: 1 });
+    }
+    to.focus();
+    return true;
+  }
+
+  find(): void {
+    if (this.focus()) this.#focused.trigger("keyboard", "actions.find", null);
+  }
+
+  /** The selected lines, or the cursor's, in the pane that had the focus last. */
+  selection(): { pane: Pane; lines: Range } | null {
+    const selection = this.#editors.models && this.#focused.getSelection();
+    return selection && { pane: this.#editors.paneOf(this.#focused), lines: linesOfSelection(selection) };
+  }
+}
+
+function isSameText(a: readonly string[] | null, b: readonly string[] | null): boolean {
+  return a?.length === b?.length && (a ?? []).every((line, index) => line === b?.[index]);
+}

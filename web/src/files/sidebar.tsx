@@ -1,0 +1,132 @@
+import { Search } from "lucide";
+import { createRef } from "preact";
+import { SIDEBAR_WIDTH } from "../../../src/core/preferences.ts";
+import { focusDiff } from "../diff/presenter.ts";
+import { filter, goToFile, matchingFiles, recentFiles, selectedPath, view, viewFiles } from "../state/navigation.ts";
+import { prefer, preferences, preview } from "../state/preferences.ts";
+import { belongsToIme, MOD } from "../ui/format.ts";
+import { Icon } from "../ui/icon.tsx";
+import { Counts } from "./file-facts.tsx";
+import { FileTree, RecentList } from "./lists.tsx";
+import { neighbour } from "./tree.ts";
+import "./files.css";
+
+const filterInput = createRef<HTMLInputElement>();
+
+export function focusFilter(): void {
+  filterInput.current?.focus();
+  filterInput.current?.select();
+}
+
+export function stepFile(step: 1 | -1): void {
+  const file = neighbour(step);
+  if (file) goToFile(file.path);
+}
+
+function handleFilterKey(event: KeyboardEvent): void {
+  if (belongsToIme(event)) return;
+  const [first] = recentFiles.value;
+  if (event.key === "ArrowDown" || event.key === "ArrowUp") stepFile(event.key === "ArrowDown" ? 1 : -1);
+  else if (event.key === "Enter" && first) {
+    if (!recentFiles.value.some(({ path }) => path === selectedPath.value)) goToFile(first.path);
+    focusDiff();
+  } else if (event.key === "Escape") {
+    filter.value = "";
+    focusDiff();
+  } else return;
+  event.preventDefault();
+}
+
+function Filter() {
+  return (
+    <label class="filter">
+      <Icon icon={Search} size={13} />
+      <input
+        ref={filterInput}
+        type="text"
+        aria-label="Filter files"
+        placeholder="Filter files"
+        spellcheck={false}
+        value={filter.value}
+        onInput={({ currentTarget }) => {
+          filter.value = currentTarget.value;
+        }}
+        onKeyDown={handleFilterKey}
+      />
+      <kbd>{MOD}K</kbd>
+    </label>
+  );
+}
+
+function Totals() {
+  const total = { added: 0, removed: 0 };
+  for (const file of matchingFiles.value) {
+    total.added += file[view.value]?.lines?.added ?? 0;
+    total.removed += file[view.value]?.lines?.removed ?? 0;
+  }
+  const [matching, all] = [matchingFiles.value.length, viewFiles.value.length];
+  return (
+    <>
+      <span class="total">{matching === all ? all : `${matching} of ${all}`}</span>
+      <Counts lines={total} />
+    </>
+  );
+}
+
+const KEY_STEP_PX = 24;
+
+function Resizer() {
+  const { sidebarWidth } = preferences.value;
+  const limited = (width: number) => ({
+    sidebarWidth: Math.round(Math.max(SIDEBAR_WIDTH.min, Math.min(SIDEBAR_WIDTH.max, width))),
+  });
+  return (
+    <hr
+      class="resizer"
+      tabIndex={0}
+      aria-label="Sidebar width"
+      aria-orientation="vertical"
+      aria-valuenow={sidebarWidth}
+      aria-valuemin={SIDEBAR_WIDTH.min}
+      aria-valuemax={SIDEBAR_WIDTH.max}
+      onPointerDown={(event) => {
+        event.preventDefault();
+        event.currentTarget.setPointerCapture(event.pointerId);
+      }}
+      onPointerMove={({ currentTarget, pointerId, clientX }) => {
+        if (currentTarget.hasPointerCapture(pointerId)) preview(limited(clientX));
+      }}
+      onLostPointerCapture={() => prefer(limited(preferences.value.sidebarWidth))}
+      onKeyDown={({ key }) => {
+        if (key === "ArrowLeft") prefer(limited(sidebarWidth - KEY_STEP_PX));
+        if (key === "ArrowRight") prefer(limited(sidebarWidth + KEY_STEP_PX));
+      }}
+    />
+  );
+}
+
+function NoMatch() {
+  return matchingFiles.value.length === 0 && filter.value !== "" ? (
+    <p class="no-match">No changed file matches.</p>
+  ) : null;
+}
+
+export function Sidebar() {
+  return (
+    <nav class="sidebar" aria-label="Changes" style={{ width: `${preferences.value.sidebarWidth}px` }}>
+      <Filter />
+      <section class="recent">
+        <h2>Recently changed</h2>
+        <NoMatch />
+        <RecentList />
+      </section>
+      <section class="tree">
+        <h2>
+          Files <Totals />
+        </h2>
+        <FileTree />
+      </section>
+      <Resizer />
+    </nav>
+  );
+}

@@ -1,0 +1,58 @@
+import { signal } from "@preact/signals";
+import type { Command, HostMessage, ResultOf } from "../../../src/core/protocol.ts";
+import { applyUpdate } from "./review.ts";
+import { showError } from "./toasts.ts";
+import { type LinkState, openTransport, type SendMessage } from "./transport.ts";
+
+export const link = signal<LinkState>("connecting");
+
+const waiting = new Map<number, PromiseResolvers>();
+let lastRequest = 0;
+let send: SendMessage;
+
+interface PromiseResolvers {
+  resolve(result: unknown): void;
+  reject(error: Error): void;
+}
+
+/** The host could not be reached. The page already says so, so this needs no message of its own. */
+export class Disconnected extends Error {
+  override message = "The window is not connected to pi. Nothing was changed.";
+}
+
+export function connectToHost(): void {
+  send = openTransport({ message: receive, state: setLink });
+}
+
+export function ask<C extends Command>(command: C): Promise<ResultOf<C>> {
+  if (link.peek() !== "open") return Promise.reject(new Disconnected());
+  return new Promise((resolve, reject) => {
+    waiting.set(++lastRequest, { resolve, reject });
+    send({ request: lastRequest, command });
+  });
+}
+
+/** For commands that the user did not ask for in so many words, and that are sent again after a reconnect. */
+export function reportUnlessDisconnected(error: unknown): void {
+  if (!(error instanceof Disconnected)) showError(error);
+}
+
+function setLink(state: LinkState): void {
+  for (const { reject } of waiting.values()) reject(new Disconnected());
+  waiting.clear();
+  link.value = state;
+  if (state === "open") ask({ type: "hello" }).catch(reportUnlessDisconnected);
+}
+
+function receive(message: HostMessage): void {
+  if (message.type === "update") applyUpdate(message);
+  else if (message.type === "focus") window.focus();
+  else if (message.type === "closed") setLink("closed");
+  else if (message.type === "result" || message.type === "error") {
+    const request = waiting.get(message.request ?? 0);
+    waiting.delete(message.request ?? 0);
+    if (message.type === "result") request?.resolve(message.result);
+    else if (request) request.reject(new Error(message.message));
+    else showError(message.message);
+  }
+}

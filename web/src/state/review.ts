@@ -1,0 +1,41 @@
+import { batch, computed, signal } from "@preact/signals";
+import type { ListedFile } from "../../../src/core/listing.ts";
+import type { Summary, Update } from "../../../src/core/protocol.ts";
+import type { Entry } from "../../../src/core/version.ts";
+
+// The page's copy of what the host knows. Only `applyUpdate` writes it.
+const summary = signal<Partial<Summary>>({});
+export const files = signal<ReadonlyMap<string, ListedFile>>(new Map());
+/** The disk version of each file that was last on screen in this round. */
+export const opened = signal<ReadonlyMap<string, Entry>>(new Map());
+/** Goes up whenever the host has sent everything anew, as after a reconnect. */
+export const greetings = signal(0);
+
+export const workspace = computed(() => summary.value.workspace);
+export const baseline = computed(() => summary.value.baseline ?? null);
+export const threads = computed(() => summary.value.threads ?? []);
+export const hostDrafts = computed(() => summary.value.drafts ?? []);
+export const offer = computed(() => summary.value.offer ?? null);
+export const notices = computed(() => summary.value.notices ?? []);
+export const fault = computed(() => summary.value.fault ?? null);
+export const storedPreferences = computed(() => summary.value.preferences);
+export const pendingFiles = computed(() => [...files.value.values()].filter((file) => file.reviewed));
+
+export function applyUpdate(update: Update): void {
+  batch(() => {
+    const round = baseline.value?.id;
+    if (update.summary) summary.value = { ...summary.value, ...update.summary };
+    if (update.reset || update.files?.length || update.gone?.length) {
+      const next = new Map(update.reset ? [] : files.value);
+      for (const path of update.gone ?? []) next.delete(path);
+      for (const file of update.files ?? []) next.set(file.path, file);
+      files.value = next;
+    }
+    if (update.opened) {
+      const next = new Map(baseline.value?.id === round ? opened.value : []);
+      for (const { path, entry } of update.opened) next.set(path, entry);
+      opened.value = next;
+    }
+    if (update.reset) greetings.value++;
+  });
+}

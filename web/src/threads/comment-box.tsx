@@ -1,0 +1,84 @@
+import { useLayoutEffect, useRef } from "preact/hooks";
+import { isBlank } from "../../../src/core/thread.ts";
+import { focusDiff } from "../diff/presenter.ts";
+import { showError } from "../state/toasts.ts";
+import { isFinishing } from "../toolbar/finish.ts";
+import { belongsToIme, MOD } from "../ui/format.ts";
+import { type Comment, discard, hasUnsavedText, save, type, typingIn } from "./comments.ts";
+
+/** A box is rebuilt when its comment moves, as when the file is deleted under it. The caret must not move too. */
+let caret: { id: string; start: number; end: number } | undefined;
+
+export function CommentBox({ comment }: { comment: Comment }) {
+  const box = useRef<HTMLTextAreaElement>(null);
+  const { id, text } = comment;
+  const shouldFocus = typingIn.value === id;
+
+  useLayoutEffect(() => {
+    const element = box.current;
+    if (!element || !shouldFocus) return;
+    if (document.activeElement !== element) {
+      element.focus({ preventScroll: true });
+      const { start, end } = caret?.id === id ? caret : { start: text.length, end: text.length };
+      element.setSelectionRange(start, end);
+    }
+    return () => {
+      caret = { id, start: element.selectionStart, end: element.selectionEnd };
+    };
+  }, [shouldFocus]);
+
+  const leave = () => {
+    typingIn.value = null;
+    focusDiff();
+  };
+  const submit = () => {
+    if (!isBlank(comment)) save(comment).then(leave, showError);
+  };
+  const cancel = () => {
+    discard(comment);
+    leave();
+  };
+  const handleKey = (event: KeyboardEvent) => {
+    if (belongsToIme(event)) return;
+    if (event.key === "Enter" && (event.ctrlKey || event.metaKey) && !event.shiftKey) submit();
+    else if (event.key === "Escape") (hasUnsavedText(comment) ? leave : cancel)();
+    else return;
+    event.preventDefault();
+  };
+  const handleBlur = ({ currentTarget }: { currentTarget: HTMLElement }) => {
+    queueMicrotask(() => {
+      const hasMovedOn = currentTarget.isConnected && document.activeElement !== currentTarget;
+      if (hasMovedOn && typingIn.peek() === id) typingIn.value = null;
+    });
+  };
+
+  return (
+    <>
+      <div class="growing" data-text={text}>
+        <textarea
+          ref={box}
+          aria-label="Comment"
+          placeholder="What should the agent change?"
+          rows={2}
+          value={text}
+          readOnly={isFinishing.value}
+          onInput={({ currentTarget }) => type(comment, currentTarget.value)}
+          onKeyDown={handleKey}
+          onFocus={() => {
+            typingIn.value = id;
+          }}
+          onBlur={handleBlur}
+        />
+      </div>
+      <footer>
+        <span class="muted">{MOD}Enter saves</span>
+        <button type="button" onClick={cancel}>
+          Cancel
+        </button>
+        <button type="button" class="strong" disabled={isBlank(comment)} onClick={submit}>
+          Save comment
+        </button>
+      </footer>
+    </>
+  );
+}

@@ -1,0 +1,113 @@
+import { batch, computed, effect, signal, untracked } from "@preact/signals";
+import { type Anchor, byPosition, type Draft, isBlank, type Thread } from "../../../src/core/thread.ts";
+import { ask, reportUnlessDisconnected } from "../state/host.ts";
+import { greetings, hostDrafts, threads } from "../state/review.ts";
+import { showError, showInfo } from "../state/toasts.ts";
+
+/** A comment as the user sees it: saved, being typed, or both while it is edited. */
+export interface Comment extends Draft {
+  readonly thread?: Thread;
+  readonly draft?: Draft;
+}
+
+/** What was typed or discarded (`null`) here, until the host has confirmed it. */
+const unconfirmed = signal<ReadonlyMap<string, Draft | null>>(new Map());
+/** The comment whose box should have the focus. */
+export const typingIn = signal<string | null>(null);
+/** The comment to scroll to, once its file is shown. */
+export const wanted = signal<string | null>(null);
+
+export const comments = computed(() => {
+  const byId = new Map<string, Comment>(threads.value.map((thread) => [thread.id, { ...thread, thread }]));
+  const drafts = new Map<string, Draft | null>(hostDrafts.value.map((draft) => [draft.id, draft]));
+  for (const [id, draft] of new Map([...drafts, ...unconfirmed.value])) {
+    if (draft) byId.set(id, { ...byId.get(id), ...draft, draft });
+  }
+  return [...byId.values()].sort(byPosition);
+});
+
+/** Those that Finish review would send. */
+export const writtenComments = computed(() => comments.value.filter((comment) => comment.thread || !isBlank(comment)));
+
+const countsKey = computed(() => JSON.stringify(writtenComments.value.map(({ anchor }) => anchor?.path)));
+
+/** Goes through a string so that the file lists are not redrawn at every keystroke. */
+export const commentCounts = computed(() => {
+  const counts = new Map<string, number>();
+  for (const path of JSON.parse(countsKey.value)) counts.set(path, (counts.get(path) ?? 0) + 1);
+  return counts;
+});
+
+function confirm(id: string, draft: Draft | null): void {
+  if (unconfirmed.peek().get(id) !== draft) return;
+  unconfirmed.value = new Map([...unconfirmed.peek()].filter(([other]) => other !== id));
+}
+
+async function push(id: string, draft: Draft | null): Promise<void> {
+  await (draft ? ask({ type: "draft", draft }) : ask({ type: "discard-draft", id }));
+  confirm(id, draft);
+}
+
+function change(id: string, draft: Draft | null): void {
+  unconfirmed.value = new Map(unconfirmed.peek()).set(id, draft);
+  push(id, draft).catch(reportUnlessDisconnected);
+}
+
+/** Resolves once the host has every keystroke. */
+export async function flushDrafts(): Promise<void> {
+  await Promise.all([...unconfirmed.peek()].map(([id, draft]) => push(id, draft)));
+}
+
+export function resendDraftsAfterReconnect(): void {
+  effect(() => {
+    if (greetings.value > 0) untracked(flushDrafts).catch(reportUnlessDisconnected);
+  });
+}
+
+export function type({ id, anchor }: Draft, text: string): void {
+  change(id, { id, anchor, text });
+}
+
+/** `crypto.randomUUID` needs a secure context, which a page loaded from a file may not be. */
+function newId(): string {
+  const hex = Array.from(crypto.getRandomValues(new Uint8Array(16)), (byte) => byte.toString(16).padStart(2, "0"));
+  return hex.join("").replace(/(.{8})(.{4})(.{4})(.{4})/, "$1-$2-$3-$4-");
+}
+
+export function edit(comment: Draft): void {
+  batch(() => {
+    type(comment, comment.text);
+    typingIn.value = comment.id;
+    wanted.value = comment.id;
+  });
+}
+
+/** Opens a comment box. Boxes that were left empty close, and one on the same spot is reused. */
+export function startComment(anchor: Anchor | null): void {
+  const boxes = comments.value.filter(({ thread }) => !thread);
+  const same = boxes.find((box) => JSON.stringify(box.anchor) === JSON.stringify(anchor));
+  batch(() => {
+    for (const box of boxes) if (box !== same && isBlank(box)) change(box.id, null);
+    edit(same ?? { id: newId(), anchor, text: "" });
+  });
+}
+
+export async function save({ id, anchor, text }: Draft): Promise<void> {
+  const typed = unconfirmed.peek().get(id);
+  await ask({ type: "save-comment", draft: { id, anchor, text } });
+  if (typed !== undefined) confirm(id, typed);
+}
+
+export function hasUnsavedText(comment: Comment): boolean {
+  return !isBlank(comment) && comment.text !== comment.thread?.text;
+}
+
+export function discard(comment: Comment): void {
+  change(comment.id, null);
+  if (hasUnsavedText(comment)) showInfo("Draft discarded.", { label: "Restore", run: () => edit(comment) });
+}
+
+export async function remove(comment: Comment): Promise<void> {
+  await ask({ type: "delete-comment", id: comment.id });
+  showInfo("Comment deleted.", { label: "Restore", run: () => void save(comment).catch(showError) });
+}

@@ -1,0 +1,77 @@
+import { signal } from "@preact/signals";
+import { X } from "lucide";
+import { entryOn } from "../../../src/core/listing.ts";
+import { printablePath } from "../../../src/core/text.ts";
+import { goToFile } from "../state/navigation.ts";
+import { baseline, files } from "../state/review.ts";
+import { insertFeedbackAgain } from "../toolbar/finish.ts";
+import { IconButton } from "../ui/icon.tsx";
+import { Card } from "./card.tsx";
+import { type Comment, comments, startComment, wanted, writtenComments } from "./comments.ts";
+import { placeOf } from "./places.ts";
+
+export const isPanelOpen = signal(false);
+
+export function togglePanel(): void {
+  isPanelOpen.value = !isPanelOpen.value;
+}
+
+export function startReviewNote(): void {
+  isPanelOpen.value = true;
+  startComment(null);
+}
+
+function FileComment({ comment }: { comment: Comment }) {
+  if (!comment.anchor) return null;
+  const { path, lines } = comment.anchor;
+  const file = files.value.get(path);
+  const goTo = () => {
+    goToFile(path);
+    wanted.value = comment.id;
+  };
+  return (
+    <Card comment={comment} place={lines && placeOf(path, lines, file ? entryOn(file, lines.side) : null)} goTo={goTo}>
+      <button type="button" class="link path" onClick={goTo}>
+        {printablePath(path)}
+      </button>
+    </Card>
+  );
+}
+
+/** Every comment of this round, and the place for notes on the whole review. */
+export function CommentPanel() {
+  if (!isPanelOpen.value) return null;
+  const notes = comments.value.filter(({ anchor }) => anchor === null);
+  return (
+    <aside class="panel" aria-label="All comments">
+      <header>
+        <h2>Comments</h2>
+        <span class="spacer" />
+        <button type="button" title="A note on the whole review (r)" onClick={startReviewNote}>
+          Add review note
+        </button>
+        <IconButton icon={X} label="Hide the list" keys="a" onClick={togglePanel} />
+      </header>
+      <div class="cards">
+        {notes.map((comment) => (
+          <Card key={comment.id} comment={comment} />
+        ))}
+        {writtenComments.value.map((comment) => (
+          <FileComment key={comment.id} comment={comment} />
+        ))}
+        {notes.length + writtenComments.value.length === 0 && (
+          <p class="muted empty">
+            No comments in this round. Click a line number, or press <kbd>c</kbd>.
+          </p>
+        )}
+      </div>
+      {baseline.value?.hasFeedback && (
+        <footer>
+          <button type="button" class="link" onClick={insertFeedbackAgain}>
+            Put the last feedback in pi's editor
+          </button>
+        </footer>
+      )}
+    </aside>
+  );
+}

@@ -1,0 +1,108 @@
+import { useSignal } from "@preact/signals";
+import { X } from "lucide";
+import type { ComponentChildren } from "preact";
+import type { Command } from "../../../src/core/protocol.ts";
+import { plural } from "../../../src/core/text.ts";
+import { ask, link } from "../state/host.ts";
+import { baseline, fault, notices, offer, workspace } from "../state/review.ts";
+import { showError } from "../state/toasts.ts";
+import { formatTime } from "../ui/format.ts";
+import { IconButton } from "../ui/icon.tsx";
+import { insertFeedbackAgain, lastFinish } from "./finish.ts";
+
+interface BannerProps {
+  tone: "info" | "warning" | "error";
+  text: string;
+  /** Whether it stays for as long as it is true. */
+  stays?: boolean;
+  children?: ComponentChildren;
+}
+
+function Banner({ tone, text, stays, children }: BannerProps) {
+  const isDismissed = useSignal(false);
+  if (isDismissed.value) return null;
+  const dismiss = () => {
+    isDismissed.value = true;
+  };
+  return (
+    <div class={`banner ${tone}`} role={tone === "error" ? "alert" : "status"}>
+      <span>{text}</span>
+      {children}
+      <span class="spacer" />
+      {!stays && <IconButton icon={X} label="Dismiss" onClick={dismiss} />}
+    </div>
+  );
+}
+
+function CommandButton({ command, children }: { command: Command; children: ComponentChildren }) {
+  return (
+    <button type="button" onClick={() => ask(command).catch(showError)}>
+      {children}
+    </button>
+  );
+}
+
+function Finished() {
+  const last = lastFinish.value;
+  if (!last || last.baseline !== baseline.value?.id) return null;
+  const { files, comments, stillPending } = last;
+  const text = [
+    `Marked ${plural(files, "file")} as reviewed.`,
+    comments > 0 && `Feedback with ${plural(comments, "comment")} is in pi's editor, for you to send.`,
+    stillPending > 0 && `Later edits to ${plural(stillPending, "file")} stay pending.`,
+  ];
+  return (
+    <Banner key={last.baseline} tone={stillPending > 0 ? "warning" : "info"} text={text.filter(Boolean).join(" ")}>
+      {comments > 0 && (
+        <button type="button" onClick={insertFeedbackAgain}>
+          Insert again
+        </button>
+      )}
+    </Banner>
+  );
+}
+
+function Offer() {
+  if (!offer.value) return null;
+  const { checkpointAt, comments } = offer.value;
+  const left = [
+    checkpointAt && `a review finished at ${formatTime(checkpointAt)}`,
+    comments && plural(comments, "unsent comment"),
+  ];
+  return (
+    <Banner tone="info" text={`An earlier session here left ${left.filter(Boolean).join(" and ")}.`}>
+      <CommandButton command={{ type: "continue" }}>Continue from last review</CommandButton>
+    </Banner>
+  );
+}
+
+const LINK_PROBLEMS: Partial<Record<typeof link.value, string>> = {
+  dropped: "Disconnected from pi. Reconnecting; what you type is kept in this tab until then.",
+  refused: "This link is not valid any more. Run /diff-review in pi for a new one.",
+};
+
+export function Banners() {
+  const linkProblem = LINK_PROBLEMS[link.value];
+  return (
+    <div class="banners">
+      {linkProblem && <Banner stays tone="error" text={linkProblem} />}
+      {fault.value && <Banner stays tone="error" text={`The list may be out of date. ${fault.value}`} />}
+      {baseline.value?.lost && (
+        <Banner
+          stays
+          tone="warning"
+          text="The commit that this review started from is gone. Only uncommitted changes are listed, so unreviewed commits may be missing."
+        >
+          <CommandButton command={{ type: "restart-from-head", head: workspace.value?.head ?? null }}>
+            Start from HEAD
+          </CommandButton>
+        </Banner>
+      )}
+      {notices.value.map((notice) => (
+        <Banner key={notice} tone="warning" text={notice} />
+      ))}
+      <Offer />
+      <Finished />
+    </div>
+  );
+}

@@ -1,0 +1,51 @@
+import { computed, signal } from "@preact/signals";
+import type { Finished } from "../../../src/core/protocol.ts";
+import { ask, link } from "../state/host.ts";
+import { baseline, opened, pendingFiles } from "../state/review.ts";
+import { showError, showInfo } from "../state/toasts.ts";
+import { flushDrafts, writtenComments } from "../threads/comments.ts";
+
+/** The second half of a double click must not mark the edits that the first half left pending. */
+const REST_MS = 700;
+
+export const isFinishing = signal(false);
+const isResting = signal(false);
+/** The outcome, and the baseline that it made. */
+export const lastFinish = signal<(Finished & { readonly baseline: string | undefined }) | null>(null);
+
+export const canFinish = computed(
+  () =>
+    link.value === "open" &&
+    baseline.value?.lost === false &&
+    !isFinishing.value &&
+    !isResting.value &&
+    pendingFiles.value.length + writtenComments.value.length > 0,
+);
+
+export async function finish(): Promise<void> {
+  if (!canFinish.value || !baseline.value) return;
+  // Fixed at the click: what was last on screen, or else what the list knows.
+  const files = pendingFiles.value.map(({ path, disk }) => {
+    const seen = opened.value.get(path);
+    return { path, entry: seen === undefined ? disk : seen };
+  });
+  const command = { type: "finish" as const, baseline: baseline.value.id, files };
+  isFinishing.value = true;
+  try {
+    await flushDrafts();
+    const finished = await ask(command);
+    lastFinish.value = { ...finished, baseline: baseline.value?.id };
+    isResting.value = true;
+    setTimeout(() => {
+      isResting.value = false;
+    }, REST_MS);
+  } catch (error) {
+    showError(error);
+  } finally {
+    isFinishing.value = false;
+  }
+}
+
+export function insertFeedbackAgain(): void {
+  ask({ type: "insert-feedback" }).then(() => showInfo("The feedback is in pi's editor."), showError);
+}

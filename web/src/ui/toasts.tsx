@@ -1,0 +1,25 @@
+import { X } from "lucide";
+import { dismiss, type Toast, toasts } from "../state/toasts.ts";
+import { IconButton } from "./icon.tsx";
+
+export function Toasts() {
+  const act = (toast: Toast) => {
+    dismiss(toast);
+    toast.action?.run();
+  };
+  return (
+    <div class="toasts">
+      {toasts.value.map((toast) => (
+        <div key={toast} class={`toast ${toast.kind}`} role={toast.kind === "error" ? "alert" : "status"}>
+          <span>{toast.text}</span>
+          {toast.action && (
+            <button type="button" class="link" onClick={() => act(toast)}>
+              {toast.action.label}
+            </button>
+          )}
+          <IconButton icon={X} label="Dismiss" onClick={() => dismiss(toast)} />
+        </div>
+      ))}
+    </div>
+  );
+}
