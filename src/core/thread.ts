@@ -3,7 +3,7 @@ import { LIMITS } from "./limits.ts";
 import { WorkspacePath } from "./paths.ts";
 import { ObjectId } from "./version.ts";
 
-export const Uuid = v.pipe(v.string(), v.uuid("not an id"));
+export const Uuid = v.pipe(v.string(), v.regex(/^[0-9a-f-]{36}$/, "not an id"));
 const LineNumber = v.pipe(v.number(), v.safeInteger(), v.minValue(0));
 
 /** The pane that a comment was made on. */

@@ -13,6 +13,8 @@ export function decode(bytes: Buffer): Content {
   if (encoding === null || (sample.includes(0) && !encoding.startsWith("UTF-16"))) return { kind: "binary", size };
   const raw = new TextDecoder(encoding, { ignoreBOM: true }).decode(bytes);
   const bom = raw.startsWith("\ufeff");
+  // Without its mark, UTF-16 cannot be told from other data that has zero bytes.
+  if (sample.includes(0) && !bom) return { kind: "binary", size };
   const lineEnds = lineEndsOf(raw);
   // Monaco would break a line at a stray CR, and so number the rest differently.
   const text = raw.slice(bom ? 1 : 0).replace(/\r\n?/g, (end) => (end === "\r" && lineEnds !== "CR" ? "␍" : "\n"));

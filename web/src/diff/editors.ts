@@ -116,12 +116,18 @@ export class Editors {
     if (!inline) this.diff.getOriginalEditor().updateOptions({ wordWrapOverride2: "inherit" });
   }
 
-  /** Changes the layout without moving the first line in sight. */
+  /** Changes the text or the layout without moving the first line in sight. */
   keepingScroll(change: () => void): void {
     const { main } = this;
-    const line = main.getScrollTop() > 0 ? main.getVisibleRanges()[0]?.startLineNumber : undefined;
-    const offset = line && main.getScrollTop() - main.getTopForLineNumber(line);
+    const first = main.getScrollTop() > 0 ? main.getVisibleRanges()[0] : undefined;
+    const offset = first ? main.getScrollTop() - main.getTopForLineNumber(first.startLineNumber) : 0;
+    // A decoration moves with its line. This one does not stretch over text that is inserted before it.
+    const stickiness = this.#monaco.editor.TrackedRangeStickiness.NeverGrowsWhenTypingAtEdges;
+    const range = first?.setEndPosition(first.startLineNumber + 1, 1);
+    const mark = main.createDecorationsCollection(range ? [{ range, options: { stickiness } }] : []);
     change();
-    if (line) main.setScrollTop(main.getTopForLineNumber(line) + (offset ?? 0));
+    const line = mark.getRange(0)?.startLineNumber;
+    mark.clear();
+    if (line) main.setScrollTop(main.getTopForLineNumber(line) + offset);
   }
 }

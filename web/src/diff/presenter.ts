@@ -132,7 +132,10 @@ function commentOnLines(pane: Pane, range: Range): void {
   const lines = shown?.document?.[pane];
   const blob = shown?.[pane]?.id;
   if (!shown || !lines || !blob) return;
-  if (lines.length === 0) return commentOnFile();
+  if (lines.length === 0) {
+    commentOnFile();
+    return;
+  }
   const end = Math.min(range.end, lines.length);
   const start = Math.min(range.start, end - 1);
   const side = pane === "after" ? "current" : shown.view;

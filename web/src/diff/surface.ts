@@ -68,7 +68,7 @@ export class Surface {
     const editors = this.#editors;
     const previous = editors.models;
     if (document && document.key === previous?.document.key) {
-      previous.update(document);
+      editors.keepingScroll(() => previous.update(document));
       this.#markChanges();
       return;
     }
