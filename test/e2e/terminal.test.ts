@@ -1,0 +1,49 @@
+import { join } from "node:path";
+import { spawn } from "@lydell/node-pty";
+import xterm from "@xterm/headless";
+import { expect, onTestFinished, test } from "vitest";
+import { PROJECT } from "../../scripts/harness/paths.ts";
+import { linkIn, newPage } from "../support/pi.ts";
+
+test("in pi's terminal UI, the demo's feedback lands in the editor beside a typed shell line, unsent", async () => {
+  const size = { cols: 140, rows: 60 };
+  const terminal = new xterm.Terminal({ ...size, allowProposedApi: true });
+  const env = { ...process.env, REVIEW_LOOP_OPEN: "none" };
+  const pi = spawn(process.execPath, [join(PROJECT, "scripts/start.ts")], { ...size, env });
+  const exited = new Promise((resolve) => pi.onExit(resolve));
+  onTestFinished(() => pi.kill());
+  pi.onData((data) => terminal.write(data));
+  terminal.onData((data) => pi.write(data));
+  const screen = () => {
+    const { active } = terminal.buffer;
+    return Array.from({ length: active.length }, (_, row) => active.getLine(row).translateToString().trim()).join("\n");
+  };
+  const sees = (text) => expect.poll(screen, { timeout: 30_000 }).toContain(text);
+
+  await sees("finish the review.");
+  pi.write("/diff-review \r");
+  await sees("review: 4 pending");
+  await expect.poll(() => linkIn(screen())).toBeDefined();
+  const page = await newPage();
+  await page.goto(linkIn(screen()));
+  await page.open("config.toml");
+  await page.lineNumber("right", 9).click();
+  await page.write("Read this \x1b[31msetting.");
+  pi.write("!ls");
+  await sees("!ls");
+  await page.finish();
+  await sees(
+    "Please address these review comments.\n\n#1 config.toml:9 (current)\n> per_minute = 30\nRead this \\x1b[31msetting.\n\n!ls\n──",
+  );
+  await sees("review: 0 pending");
+  expect(screen()).not.toContain("Two things were wrong");
+
+  pi.write("\r");
+  await sees("next round.");
+  await expect.poll(page.paths).toEqual(["src/rate-limit.ts", "src/server.ts"]);
+  pi.write("/reload \r");
+  await page.getByText("The review is closed").waitFor();
+  await sees("Reloaded");
+  pi.write("\x04");
+  expect(await exited).toMatchObject({ exitCode: 0 });
+});

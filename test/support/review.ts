@@ -1,0 +1,66 @@
+import { randomUUID } from "node:crypto";
+import { onTestFinished } from "vitest";
+import { quoteOf } from "../../src/core/anchor.ts";
+import { entryOn } from "../../src/core/listing.ts";
+import { splitLines } from "../../src/core/text.ts";
+import { Opened } from "../../src/review/opened.ts";
+import { Review } from "../../src/review/review.ts";
+
+/** A real review on a log in memory, with a page that only keeps what it is sent. */
+export async function openReview({ repo, state }, log = [], { watch = false, folder = repo.root } = {}) {
+  const page = { log, files: new Map(), summary: {}, delivered: [], problems: [] };
+  const copy = (value) => JSON.parse(JSON.stringify(value));
+  const review = await Review.open({
+    folder,
+    stateFolder: state,
+    host: {
+      readLog: () => copy(log),
+      append: (entry) => log.push(copy(entry)),
+      deliver: (text) => page.delivered.push(text),
+    },
+    opened: new Opened(),
+    onPending() {},
+    onCloseRequest() {},
+    onProblem: (message) => page.problems.push(message),
+  });
+  onTestFinished(() => review.close());
+
+  const waiting = [];
+  const connection = review.connect((sent) => {
+    const message = copy(sent);
+    if (message.type === "result") waiting[message.request].resolve(message.result);
+    if (message.type === "error")
+      (waiting[message.request]?.reject ?? (() => page.problems.push(message.message)))(new Error(message.message));
+    Object.assign(page.summary, message.summary);
+    for (const path of message.gone ?? []) page.files.delete(path);
+    for (const file of message.files ?? []) page.files.set(file.path, file);
+  });
+  const ask = (command) => {
+    const request = waiting.push(Promise.withResolvers()) - 1;
+    connection.receive({ request, command });
+    return waiting[request].promise;
+  };
+  const paths = (view = "reviewed") => [...page.files.keys()].filter((path) => page.files.get(path)[view]).sort();
+  const known = () => paths().map((path) => ({ path, entry: page.files.get(path).disk }));
+  const read = (path, side) => ask({ type: "read", path, blob: entryOn(page.files.get(path), side).id, large: true });
+  const draftOn = async (path, line, text, side = "current") => {
+    const range = { start: line - 1, end: line };
+    const quote = quoteOf(splitLines((await read(path, side)).text), range);
+    const lines = { ...range, side, quote, blob: entryOn(page.files.get(path), side).id };
+    return { id: randomUUID(), text, anchor: { path, lines } };
+  };
+  await ask({ type: "hello" });
+  await review.start({ watch });
+  return Object.assign(page, {
+    review,
+    connection,
+    ask,
+    paths,
+    known,
+    read,
+    draftOn,
+    comment: async (...where) => ask({ type: "save-comment", draft: await draftOn(...where) }),
+    finish: (files = known()) => ask({ type: "finish", baseline: page.summary.baseline.id, files }),
+    change: (files) => repo.write(files) && review.rescan(),
+  });
+}

@@ -1,0 +1,59 @@
+import { expect, onTestFinished, test } from "vitest";
+import { GlimpseHost } from "../../scripts/harness/glimpse-host.ts";
+import { feedbackOf, newPage, startPi, statusOf } from "../support/pi.ts";
+import { workspace } from "../support/scratch.ts";
+
+/** Does what Glimpse's host does, in a Chromium page. */
+async function openInHost(pi, host) {
+  const page = await newPage();
+  const [window] = await Promise.all([host.nextWindow(), pi.command("/diff-review")]);
+  await page.exposeFunction("toHost", window.emit);
+  await page.addInitScript(() => {
+    globalThis.glimpse = { send: (data) => toHost({ type: "message", data }), close: () => toHost({ type: "closed" }) };
+  });
+  const commands = [];
+  const ended = (async () => {
+    for await (const command of window.commands) {
+      commands.push(command.type);
+      if (command.type === "eval") await page.evaluate(command.js);
+      if (command.type === "file") await page.goto(`file://${command.path}`).then(() => window.emit({ type: "ready" }));
+    }
+  })();
+  await page.shows("café.txt");
+  return { page, window, commands, ended };
+}
+
+test("the loop runs in a Glimpse window, which comes forward and closes in every way", async () => {
+  const place = workspace({ "café.txt": "one\n" });
+  place.repo.write({ "café.txt": "</script> 日本語\n" });
+  const host = new GlimpseHost(place.folder);
+  onTestFinished(() => host.close());
+  const pi = startPi(place, { env: { REVIEW_LOOP_OPEN: "", GLIMPSE_BINARY_PATH: host.path } });
+
+  const { page, commands, ended } = await openInHost(pi, host);
+  await page.keys("c");
+  await page.write("Übersetzen");
+  await page.finish();
+  expect(feedbackOf(pi)).toContain("#1 café.txt:1 (current)\n> </script> 日本語\nÜbersetzen");
+  await pi.command("/diff-review");
+  await expect.poll(() => commands.filter((type) => type !== "eval")).toEqual(["file", "show"]);
+  await page.button("Close window").click();
+  await ended;
+
+  place.repo.write({ "café.txt": "three\n" });
+  const ways = [
+    ({ window }) => window.emit({ type: "closed" }),
+    () => pi.command("/diff-review close"),
+    () => pi.request({ type: "new_session" }),
+    () => pi.quit(),
+  ];
+  for (const close of ways) {
+    const sitting = await openInHost(pi, host);
+    await expect.poll(() => statusOf(pi)).toBe("review: 1 pending");
+    await expect.poll(sitting.page.rows).toEqual([expect.stringMatching(/, opened$/)]);
+    await close(sitting);
+    await sitting.ended;
+    await expect.poll(() => statusOf(pi)).toBeUndefined();
+  }
+  expect(pi.ui("notify")).toEqual([]);
+});
