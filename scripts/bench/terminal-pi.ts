@@ -1,0 +1,65 @@
+import { mkdtempSync } from "node:fs";
+import { connect } from "node:net";
+import { join } from "node:path";
+import { json } from "node:stream/consumers";
+import { setTimeout } from "node:timers/promises";
+import { spawn } from "@lydell/node-pty";
+import { GlimpseHost, type GlimpseWindow } from "../harness/glimpse-host.ts";
+import { isolatedPi, PI, SCRIPTED_MODEL } from "../harness/paths.ts";
+import { PROBE_READY, type Probe } from "./probe.ts";
+
+export const IDLE_MS = 2000;
+
+export interface TerminalPi {
+  probe(): Promise<Probe>;
+  /** Presses Enter on `/diff-review`, which is already typed. */
+  openWindow(): Promise<GlimpseWindow>;
+}
+
+/** Runs `work` in a new pi, in its terminal UI, that has been idle for two seconds. */
+export async function inPi<T>(
+  scratch: string,
+  cwd: string,
+  extensions: string[],
+  work: (pi: TerminalPi) => Promise<T>,
+): Promise<T> {
+  const agentFolder = mkdtempSync(join(scratch, "pi-"));
+  const host = new GlimpseHost(agentFolder);
+  const BENCH_PROBE = join(agentFolder, "probe.sock");
+  const args = [...extensions, join(import.meta.dirname, "probe.ts")].flatMap((extension) => ["-e", extension]);
+  const env = {
+    ...process.env,
+    ...isolatedPi(agentFolder),
+    BENCH_PROBE,
+    GLIMPSE_BINARY_PATH: host.path,
+    REVIEW_LOOP_OPEN: "glimpse",
+  };
+  const terminal = spawn(process.execPath, [PI, ...SCRIPTED_MODEL, ...args], { cwd, env, cols: 120, rows: 40 });
+  const exited = new Promise((resolve) => terminal.onExit(resolve));
+  const pi: TerminalPi = {
+    probe: () => json(connect(BENCH_PROBE)) as Promise<Probe>,
+    openWindow() {
+      terminal.write("\r");
+      return host.nextWindow();
+    },
+  };
+  try {
+    let output = "";
+    await new Promise((resolve, reject) => {
+      terminal.onExit(() => reject(new Error(`pi ended: ${output}`)));
+      terminal.onData((data) => {
+        output = output.slice(-2000) + data;
+        if (output.includes(PROBE_READY)) resolve(undefined);
+      });
+    });
+    terminal.write("/diff-review ");
+    await setTimeout(200);
+    await pi.probe();
+    await setTimeout(IDLE_MS);
+    return await work(pi);
+  } finally {
+    terminal.kill("SIGKILL");
+    await exited;
+    host.close();
+  }
+}
