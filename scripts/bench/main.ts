@@ -64,10 +64,12 @@ try {
   console.log(`Medians of ${values.runs} runs. Node ${process.version}, ${cpus().length} × ${cpus()[0]?.model}.`);
   for (const size of sizes) {
     const workload = await workloadOf(size, SIZES[size]);
-    const bare = await bareMemory(workload);
+    // pi compiles an extension once after it is installed, and keeps the result.
+    if (size === sizes[0]) for (const contender of contenders) await measureEngine(contender, workload, 0);
     const statuses: number[] = [];
     const results = contenders.map((): Awaited<ReturnType<typeof measureEngine>>[] => []);
     for (let run = 0; run < Number(values.runs); run++) {
+      const bare = await bareMemory(workload);
       statuses.push(await timed(() => workload.repository.git("--no-optional-locks", "status", "--porcelain")));
       for (const [index, contender] of contenders.entries())
         results[index]?.push(await measureEngine(contender, workload, bare));

@@ -74,6 +74,11 @@ export class ReviewState {
     return true;
   }
 
+  /** A round without comments does not take it away. Empty when there is none. */
+  get lastFeedback(): string {
+    return [...this.checkpoints.values()].findLast(({ feedback }) => feedback !== "")?.feedback ?? "";
+  }
+
   /** What was reviewed at a checkpoint. */
   snapshotAt(checkpoint: Checkpoint): Snapshot {
     const tables: TableDelta[] = [];

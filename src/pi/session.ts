@@ -2,6 +2,7 @@ import { randomUUID } from "node:crypto";
 import { rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { setTimeout } from "node:timers/promises";
 import { type ExtensionAPI, type ExtensionContext, getAgentDir } from "@earendil-works/pi-coding-agent";
 import { messageOf } from "../core/errors.ts";
 import { oneLine } from "../core/text.ts";
@@ -12,6 +13,8 @@ import type { ReviewWindow } from "../window/window.ts";
 import { createHost } from "./host.ts";
 
 const STATUS_KEY = "review-loop";
+/** pi waits for us when it quits or changes session. A git that hangs must not hang pi. */
+const CLOSE_TIMEOUT_MS = 5000;
 const HELP = [
   "/diff-review        open the review window, or bring it forward",
   "/diff-review close  close it; comments and drafts are kept",
@@ -58,7 +61,7 @@ export class ReviewSession {
   }
 
   async end(): Promise<void> {
-    await this.#close();
+    await Promise.race([this.#close(), setTimeout(CLOSE_TIMEOUT_MS, undefined, { ref: false })]);
     if (this.#scratchFolder) await this.#guard(rm(this.#scratchFolder, { recursive: true, force: true }));
     this.#isOver = true;
   }

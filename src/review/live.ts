@@ -118,7 +118,12 @@ export class LiveViews {
     const { branch, head } = this.scanner;
     return {
       workspace: { name: basename(this.#context.repository.root), branch, head },
-      baseline: { id, lost, checkpointAt: checkpoint?.createdAt ?? null, hasFeedback: Boolean(checkpoint?.feedback) },
+      baseline: {
+        id,
+        lost,
+        checkpointAt: checkpoint?.createdAt ?? null,
+        hasFeedback: this.log.state.lastFeedback !== "",
+      },
       threads: [...this.log.state.unsent.values()],
       notices: [...this.log.notices, ...notices],
     };

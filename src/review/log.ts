@@ -67,11 +67,13 @@ export class ReviewLog {
     return true;
   }
 
+  async ensureKey(): Promise<Key> {
+    this.#key ??= await Key.create(this.#folder);
+    return this.#key;
+  }
+
   async append(recorded: Recorded): Promise<void> {
-    const entry = await encodeEntry(recorded, async () => {
-      this.#key ??= await Key.create(this.#folder);
-      return this.#key;
-    });
+    const entry = await encodeEntry(recorded, () => this.ensureKey());
     await paced(() => {
       if (!this.#isCurrent) throw new Error("The session moved to another branch. Nothing was saved; try again.");
       this.#host.append(entry);

@@ -94,6 +94,8 @@ export class Review {
       await this.#views.start();
       if (watch) this.#inBackground(this.#views.watch());
       await this.#restoreDrafts();
+      // Made now to spare the first finish the wait. If it fails, whatever needs the key tries again and says so.
+      await Promise.allSettled([this.#views.log.ensureKey()]);
     });
   }
 
@@ -151,7 +153,7 @@ export class Review {
       case "finish":
         return this.#mutate(() => this.#finish(command.baseline, command.files));
       case "insert-feedback":
-        return this.#deliver(this.#views.baseline.checkpoint?.feedback);
+        return this.#deliver(this.#views.log.state.lastFeedback);
       case "continue":
         return this.#mutate(() => this.#continue());
       case "restart-from-head":
@@ -223,8 +225,8 @@ export class Review {
     await this.#views.moveBaseline().catch((error) => this.#setFault(messageOf(error)));
   }
 
-  #deliver(feedback: string | undefined): void {
-    if (!feedback) throw new Error("The last review had no comments.");
+  #deliver(feedback: string): void {
+    if (!feedback) throw new Error("No review here has had comments yet.");
     this.#options.host.deliver(feedback);
   }
 
@@ -265,9 +267,9 @@ export class Review {
     const log = await new ReviewLog(source, this.#repository, this.#folder).replay();
     const { checkpoint, snapshot, notices } = await findBaseline(log.state, this.#repository.commits, null);
     if (!checkpoint) throw new Error("The commit of the last review is gone, so its checkpoint cannot be used.");
-    const { createdAt, feedback } = checkpoint;
+    const details = { createdAt: checkpoint.createdAt, threads: [], feedback: log.state.lastFeedback };
     const blobs = this.#views.blobs.in(log);
-    await this.#checkpoint(snapshot, { createdAt, threads: [], feedback }, (path, id) => blobs.bytes(path, id));
+    await this.#checkpoint(snapshot, details, (path, id) => blobs.bytes(path, id));
     for (const notice of [...log.notices, ...notices]) this.#report(notice);
   }
 

@@ -1,4 +1,5 @@
 import { spawn } from "node:child_process";
+import { once } from "node:events";
 import { copyFile, mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { dirname, join, resolve } from "node:path";
@@ -43,6 +44,9 @@ export async function openGlimpse({ title, connect, onClosed, signal }: WindowOp
   // The Chromium host runs on `process.execPath`. Where that is a Bun binary of pi, this makes it act as Bun.
   const env = { ...process.env, BUN_BE_BUN: "1" };
   const child = spawn(host.path, [...(host.extraArgs ?? []), ...SIZE, "--title", title], { env, windowsHide: true });
+  await once(child, "spawn").catch((cause) => {
+    throw hasCode(cause, "ENOENT") ? new Error(`${host.path} does not exist`, { cause }) : cause;
+  });
   const write = (message: object) =>
     void (child.stdin.writable && child.stdin.write(`${toAscii(JSON.stringify(message))}\n`));
   const connection = connect((message) =>
@@ -70,10 +74,11 @@ export async function openGlimpse({ title, connect, onClosed, signal }: WindowOp
     const endedEarly = () => end(lastComplaint || "it closed at once; is there a display?");
 
     signal.addEventListener("abort", () => end("closed"));
-    child.on("error", (error) => end(hasCode(error, "ENOENT") ? `${host.path} does not exist` : messageOf(error)));
+    child.on("error", (error) => end(messageOf(error)));
     child.on("close", endedEarly);
     // A broken pipe means that the host has gone, which `close` reports.
     child.stdin.on("error", () => child.stdin.destroy());
+    if (signal.aborted) end("closed");
     createInterface({ input: child.stderr }).on("line", (line) => {
       lastComplaint = line.trim().slice(0, 200) || lastComplaint;
     });

@@ -25,6 +25,8 @@ export class CommitReader implements Commits {
   readonly #pipe: GitPipe;
   readonly #emptyTree: string;
   readonly #entries = new LRUCache<string, Map<string, Entry>>({ max: 4 });
+  /** A changed file's committed blob is read for its counts, for its diff and for its delta. */
+  readonly #blobs = new LRUCache<string, GitObject>({ maxSize: 16 * 2 ** 20, maxEntrySize: LIMITS.delta });
   readonly #differences = new LRUCache<string, string[]>({ max: 4 });
 
   constructor(git: Git, algorithm: string) {
@@ -34,7 +36,13 @@ export class CommitReader implements Commits {
   }
 
   /** `null` when the repository has no such object. */
-  object(name: string): Promise<GitObject | null> {
+  async object(name: string): Promise<GitObject | null> {
+    const object = this.#blobs.get(name) ?? (await this.#read(name));
+    if (object?.type === "blob") this.#blobs.set(name, object, { size: object.size + 1 });
+    return object;
+  }
+
+  #read(name: string): Promise<GitObject | null> {
     return this.#pipe.ask(`${name}\n`, async (answers) => {
       const [, type = "", length] = (await answers.until(NEWLINE)).toString().split(" ");
       if (length === undefined) return null;

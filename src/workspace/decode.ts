@@ -4,13 +4,16 @@ import type { Content, TextContent } from "../core/protocol.ts";
 
 /** As much of a file as git looks at to call it binary. */
 const SAMPLE = 8000;
+/** chardet knows these, and `TextDecoder` does not. */
+const UNDECODABLE = /^(UTF-32|ISO-2022-(KR|CN))/;
 
 /** Bytes as the editor shows them. Lines are numbered as git and the agent's tools number them. */
 export function decode(bytes: Buffer): Content {
   const size = bytes.length;
   const sample = bytes.subarray(0, SAMPLE);
   const encoding = isUtf8(bytes) ? "UTF-8" : detect(sample.includes(0) ? sample : aroundFirstHighByte(bytes));
-  if (encoding === null || (sample.includes(0) && !encoding.startsWith("UTF-16"))) return { kind: "binary", size };
+  if (encoding === null || UNDECODABLE.test(encoding) || (sample.includes(0) && !encoding.startsWith("UTF-16")))
+    return { kind: "binary", size };
   const raw = new TextDecoder(encoding, { ignoreBOM: true }).decode(bytes);
   const bom = raw.startsWith("\ufeff");
   // Without its mark, UTF-16 cannot be told from other data that has zero bytes.

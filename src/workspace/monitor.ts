@@ -40,6 +40,9 @@ export class Monitor {
   readonly #reconciles = pLimit(1);
   #cost = 0;
   #rulesChanged = false;
+  #unchecked: string[] = [];
+  /** Listing the index for them takes time, so the first scan leaves it to the second. */
+  #mayHaveNewMarks = false;
   #closed = false;
 
   constructor(repository: Repository, scanner: Scanner, listener: MonitorListener) {
@@ -48,7 +51,10 @@ export class Monitor {
     this.#listener = listener;
     this.#watcher = new Watcher(repository, {
       path: (path) => this.#hint(path),
-      structure: () => this.#schedule("structure"),
+      structure: () => {
+        this.#mayHaveNewMarks = true;
+        this.#schedule("structure");
+      },
     });
   }
 
@@ -105,11 +111,16 @@ export class Monitor {
         this.#rulesChanged = false;
         await this.#watcher.rewatch();
       }
+      const isFirst = this.#cost === 0;
+      const listsIndex = this.#mayHaveNewMarks;
+      this.#mayHaveNewMarks = isFirst || !this.#watcher.complete;
+      if (listsIndex) this.#unchecked = await this.#repository.uncheckedPaths();
       const touched = new Set<string>();
       this.#touchedDuringStatus = touched;
       const started = performance.now();
       try {
-        const status = await readStatus(this.#repository.git);
+        const found = await readStatus(this.#repository.git);
+        const status = { ...found, paths: new Set([...found.paths, ...this.#unchecked]) };
         this.#cost = performance.now() - started;
         await this.exclusive(async () => {
           const moved = status.head !== this.#scanner.head || status.branch !== this.#scanner.branch;

@@ -3,7 +3,7 @@ import { resolve } from "node:path";
 import { CommitReader } from "./commit-reader.ts";
 import { Git, GitError } from "./git.ts";
 import { GitPipe } from "./git-pipe.ts";
-import { encodePath } from "./names.ts";
+import { decodePath, encodePath } from "./names.ts";
 import { mapPaced } from "./pace.ts";
 
 /** Whether the disk can be believed about a file's mode. */
@@ -61,15 +61,30 @@ export class Repository {
     return this.blobHash(bytes.length).update(bytes).digest("hex");
   }
 
-  async diskSupport(): Promise<DiskSupport> {
-    const query = ["config", "--type=bool", "--get-regexp", "^core\\.(filemode|symlinks)$"];
+  /** Answers for `core.filemode`, `core.symlinks` and `core.sparsecheckout`; `undefined` where one is not set. */
+  async #coreFlags(): Promise<(key: string) => boolean | undefined> {
+    const query = ["config", "--type=bool", "--get-regexp", "^core\\.(filemode|symlinks|sparsecheckout)$"];
     const output = await this.git.run(query).catch((error) => {
       if (error instanceof GitError && error.status === 1) return "";
       throw error;
     });
     const lines = output.toString().split("\n");
-    const isOn = (key: string) => !lines.findLast((line) => line.startsWith(`core.${key} `))?.endsWith("false");
-    return { executableBit: isOn("filemode"), symlinks: isOn("symlinks") };
+    return (key) => lines.findLast((line) => line.startsWith(`core.${key} `))?.endsWith("true");
+  }
+
+  async diskSupport(): Promise<DiskSupport> {
+    const flag = await this.#coreFlags();
+    return { executableBit: flag("filemode") ?? true, symlinks: flag("symlinks") ?? true };
+  }
+
+  /**
+   * The tracked files that `git status` does not look at: those marked assume-unchanged or skip-worktree.
+   * A sparse checkout uses the second mark for the files that it leaves out, and takes it off those that are there.
+   */
+  async uncheckedPaths(): Promise<string[]> {
+    const marked = (await this.#coreFlags())("sparsecheckout") ? /\0h ([^\0]+)/g : /\0[hsS] ([^\0]+)/g;
+    const index = `\0${(await this.git.run(["ls-files", "-v", "-z"])).toString("latin1")}`;
+    return Array.from(index.matchAll(marked), ([, path = ""]) => decodePath(Buffer.from(path, "latin1")));
   }
 
   /** Those of `paths` that no ignore rule matches. Git refuses a path behind a symlink; then all count as kept. */

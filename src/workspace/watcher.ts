@@ -17,6 +17,8 @@ export interface WatchListener {
 
 /** Linux has no recursive watch; Node's stand-in blocks for seconds and enters ignored folders. */
 const IS_RECURSIVE = process.platform === "darwin" || process.platform === "win32";
+/** Only these, since `git status` itself touches others, such as a split index's shared part. */
+const GIT_FILES = new Set(["HEAD", "index", "packed-refs", "config", "exclude", "attributes", "sparse-checkout"]);
 const OUT_OF_REACH = ["ENOENT", "ENOTDIR", "EACCES", "EPERM", "ELOOP", "ENAMETOOLONG"];
 
 /** Hints at what changed. It may miss events, so nothing depends on it but speed. */
@@ -40,7 +42,7 @@ export class Watcher {
   async start(): Promise<void> {
     const { gitDir, commonDir } = this.#repository;
     for (const folder of [gitDir, join(gitDir, "logs"), join(commonDir, "info")]) {
-      this.#gitFolders.push(this.#watch(folder, false, (name) => name.endsWith(".lock") || this.#listener.structure()));
+      this.#gitFolders.push(this.#watch(folder, false, (name) => GIT_FILES.has(name) && this.#listener.structure()));
     }
     await this.rewatch();
   }

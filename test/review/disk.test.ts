@@ -62,6 +62,21 @@ test("modes, symlinks, FIFOs and inner repositories are listed, and no link is f
   expect([page.paths(), page.files.get("inner").problem]).toEqual([["inner"], expect.stringContaining("changes in x")]);
 });
 
+test("edits to files that git status is told to skip are listed, and files outside a sparse checkout are not", async () => {
+  const marked = workspace({ assumed: "1\n", skipped: "1\n", same: "1\n" });
+  marked.repo.git("update-index", "--assume-unchanged", "assumed", "same");
+  marked.repo.git("update-index", "--skip-worktree", "skipped");
+  marked.repo.write({ assumed: "2\n", skipped: "2\n" });
+  const page = await openReview(marked, [], { watch: true });
+  await expect.poll(() => page.paths()).toEqual(["assumed", "skipped"]);
+
+  const sparse = workspace({ "in/a": "1\n", "out/b": "1\n" });
+  sparse.repo.git("sparse-checkout", "set", "in");
+  const other = await openReview(sparse);
+  await other.change({ "in/a": "2\n" });
+  expect(other.paths()).toEqual(["in/a"]);
+});
+
 test("odd names are ordinary files", async () => {
   const names = ["__proto__", "-dash", 'qu"ote', "new\nline", "日本語 x", ":(glob)*"];
   const place = workspace(Object.fromEntries(names.map((name) => [name, "1\n"])));
@@ -96,6 +111,7 @@ test.each([
   [Buffer.from("\ufeffé\r\n"), { text: "é\n", bom: true, lineEnds: "CRLF" }],
   [Buffer.from("\ufeffé\n", "utf16le"), { text: "é\n", encoding: "UTF-16LE" }],
   [Buffer.from(FRENCH, "latin1"), { text: FRENCH }],
+  [Buffer.from(`${"\x1b$)C".repeat(9)}\xff`, "latin1"), { size: 37 }],
   [Buffer.of(0x89, 0, 1, 2), { kind: "binary", size: 4 }],
   [Buffer.alloc(17 * 2 ** 20, "x"), { kind: "large" }],
 ])("file %# is read as it was saved, and can be marked reviewed", async (bytes, content) => {

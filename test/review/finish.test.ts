@@ -47,6 +47,16 @@ test("the feedback has current line numbers, outdated comments and unsaved text,
   expect([later.summary.threads, later.summary.drafts]).toEqual([[], []]);
 });
 
+test("the last feedback can be inserted again after a round without comments", async () => {
+  const { page } = await edited();
+  await page.comment("a", 2, "Why?");
+  await page.finish();
+  await page.change({ a: "three\n" });
+  await page.finish();
+  await page.ask({ type: "insert-feedback" });
+  expect(page.delivered).toEqual(Array(2).fill(expect.stringContaining("Why?")));
+});
+
 test("a new log is offered the last review and what was left unsent, and takes them only when asked", async () => {
   const { place, page } = await edited();
   await page.finish();
@@ -62,8 +72,10 @@ test("a new log is offered the last review and what was left unsent, and takes t
 });
 
 test("when the state folder cannot be written, finishing says so and the comment stays", async () => {
-  const { place, page } = await edited();
+  const place = workspace();
+  place.repo.write({ a: "one\n" });
   writeFileSync(place.state, "a file in the folder's place");
+  const page = await openReview(place);
   await page.ask({ type: "draft", draft: await page.draftOn("a", 1, "Kept") });
   await expect(page.finish()).rejects.toThrow(/^Cannot write to .*state/);
   expect([page.summary.drafts[0].text, checkpoints(page), page.paths()]).toEqual(["Kept", [], ["a"]]);

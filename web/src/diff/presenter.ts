@@ -85,7 +85,7 @@ function follow(path: string, view: View, baseline: string, ready: Promise<Surfa
     presented.value = { ...reading, path, view, isListed: true };
     await nextFrame();
     await surface.peek()?.settled();
-    if (!isCurrent || reading.undrawn?.onRequest || round.peek() !== baseline) return;
+    if (!isCurrent || reading.undrawn?.unseen || round.peek() !== baseline) return;
     const seen = { path, entry: reading.after };
     applyUpdate({ opened: [seen] });
     ask({ type: "shown", baseline, file: seen }).catch(reportUnlessDisconnected);

@@ -13,6 +13,8 @@ export interface Undrawn {
   readonly detail: string;
   /** It is only large, and the user may ask for it. */
   readonly onRequest?: boolean;
+  /** There is more to see than this, so the file does not count as opened. */
+  readonly unseen?: boolean;
 }
 
 /** One file of one view, ready to show: as a document, or with the reason that there is none. */
@@ -65,13 +67,14 @@ function whyUndrawn(file: ListedFile, before: Entry, old: Content | null, now: C
   const sized = [old, now].filter((content) => content !== null && content.kind !== "missing");
   const sizes = sized.map(({ size }) => formatSize(size)).join(" → ");
   if (now?.kind === "missing" || sized.length === 0) {
-    return { title: "Not shown", detail: "That version of the file is no longer available." };
+    return { title: "Not shown", detail: "That version of the file is no longer available.", unseen: true };
   }
   if (sized.some(({ size }) => size > LIMITS.content)) {
     return { title: "Too large to draw", detail: `${sizes}. The limit is ${formatSize(LIMITS.content)}.` };
   }
   if ((now ?? old)?.kind === "binary") return { title: "Binary file", detail: sizes };
-  if (sized.some(({ kind }) => kind === "large")) return { title: "Large file", detail: sizes, onRequest: true };
+  if (sized.some(({ kind }) => kind === "large"))
+    return { title: "Large file", detail: sizes, onRequest: true, unseen: true };
   return undefined;
 }
 
