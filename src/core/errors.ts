@@ -5,6 +5,11 @@ export function messageOf(error: unknown): string {
   return oneLine(error instanceof Error ? error.message : String(error));
 }
 
+/** A system error without the call and the path that Node adds after it: `EACCES: permission denied`. */
+export function causeOf(error: unknown): string {
+  return messageOf(error).replace(/,.*/, "");
+}
+
 /** Whether `error` is a system error with one of these codes. */
 export function hasCode(error: unknown, ...codes: string[]): boolean {
   return error instanceof Error && "code" in error && codes.includes(String(error.code));

@@ -1,7 +1,10 @@
 import { createHash } from "node:crypto";
 import * as v from "valibot";
+import type { Snapshot } from "../core/snapshot.ts";
+import type { Repository } from "../workspace/repository.ts";
 import type { StateFolder } from "../workspace/state-folder.ts";
-import type { ReviewLog } from "./log.ts";
+import { findBaseline } from "./baseline.ts";
+import { ReviewLog } from "./log.ts";
 
 /** A workspace's latest checkpoint, with the entries it builds on, for a later log to continue from. */
 const LastReview = v.object({
@@ -25,4 +28,27 @@ export async function writeLastReview(folder: StateFolder, workspace: string, lo
   const checkpointAt = [...checkpoints.values()].at(-1)?.createdAt ?? 0;
   const last: LastReview = { version: 1, review: start?.id ?? "", checkpointAt, entries: log.checkpointEntries };
   await folder.write(fileOf(workspace), JSON.stringify(last));
+}
+
+export interface Replayed {
+  /** Has the blobs, and takes no entries. */
+  readonly log: ReviewLog;
+  readonly snapshot: Snapshot;
+  readonly createdAt: number;
+  readonly notices: readonly string[];
+}
+
+export async function replayLastReview(
+  last: LastReview,
+  repository: Repository,
+  folder: StateFolder,
+): Promise<Replayed> {
+  const append = () => {
+    throw new Error("An earlier review cannot be changed.");
+  };
+  const log = await new ReviewLog({ readLog: () => last.entries, append }, repository, folder).replay();
+  const { checkpoint, snapshot, notices } = await findBaseline(log.state, repository.commits, null);
+  if (!checkpoint)
+    throw new Error("The last review is damaged or its commit is gone, so its checkpoint cannot be used.");
+  return { log, snapshot, createdAt: checkpoint.createdAt, notices: [...log.notices, ...notices] };
 }

@@ -10,15 +10,13 @@ import type { Draft } from "../core/thread.ts";
 import { hasBytes } from "../core/version.ts";
 import { Repository } from "../workspace/repository.ts";
 import { StateFolder } from "../workspace/state-folder.ts";
-import { findBaseline } from "./baseline.ts";
 import { appendCheckpoint } from "./checkpoint.ts";
 import { Comments } from "./comments.ts";
 import { type DraftFile, DraftFiles } from "./draft-files.ts";
 import { feedbackFor, markReviewed } from "./finish.ts";
 import type { Host } from "./host.ts";
-import { type LastReview, readLastReview, writeLastReview } from "./last-review.ts";
+import { type LastReview, readLastReview, replayLastReview, writeLastReview } from "./last-review.ts";
 import { LiveViews } from "./live.ts";
-import { ReviewLog } from "./log.ts";
 import type { Opened } from "./opened.ts";
 import { type Connection, Pages, type Send } from "./pages.ts";
 import { PreferenceFile } from "./preferences.ts";
@@ -263,14 +261,11 @@ export class Review {
     }
     this.#publish({ summary: { offer: null } });
     if (last === null) return;
-    const source = { ...this.#options.host, readLog: () => last.entries };
-    const log = await new ReviewLog(source, this.#repository, this.#folder).replay();
-    const { checkpoint, snapshot, notices } = await findBaseline(log.state, this.#repository.commits, null);
-    if (!checkpoint) throw new Error("The commit of the last review is gone, so its checkpoint cannot be used.");
-    const details = { createdAt: checkpoint.createdAt, threads: [], feedback: log.state.lastFeedback };
+    const { log, snapshot, createdAt, notices } = await replayLastReview(last, this.#repository, this.#folder);
+    const details = { createdAt, threads: [], feedback: log.state.lastFeedback };
     const blobs = this.#views.blobs.in(log);
     await this.#checkpoint(snapshot, details, (path, id) => blobs.bytes(path, id));
-    for (const notice of [...log.notices, ...notices]) this.#report(notice);
+    for (const notice of notices) this.#report(notice);
   }
 
   #publishComments(): void {

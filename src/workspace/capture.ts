@@ -1,7 +1,7 @@
 import { constants, lstat as lstatCallback, readFile as readFileCallback, type Stats } from "node:fs";
 import { open, readlink } from "node:fs/promises";
 import { promisify } from "node:util";
-import { hasCode, messageOf, unlessAbsent } from "../core/errors.ts";
+import { causeOf, hasCode, unlessAbsent } from "../core/errors.ts";
 import { LIMITS } from "../core/limits.ts";
 import { folderOf } from "../core/paths.ts";
 import type { Entry, Version } from "../core/version.ts";
@@ -101,7 +101,7 @@ export class DiskReader {
       const isFault = !(error instanceof GitError || (error instanceof Error && "syscall" in error));
       if (isFault || hasCode(error, "EMFILE", "ENFILE")) throw error;
       if (!hasCode(error, "ENOENT", "ENOTDIR")) {
-        return { capture: this.#opaque(stats, `It cannot be read (${messageOf(error).split(",")[0]}).`) };
+        return { capture: this.#opaque(stats, `It cannot be read (${causeOf(error)}).`) };
       }
     }
     if (previous?.entry === null) return { capture: previous };

@@ -3,7 +3,7 @@ import { link, mkdir, readdir, readFile, rm } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import * as v from "valibot";
 import writeFileAtomic from "write-file-atomic";
-import { hasCode, messageOf, unlessAbsent } from "../core/errors.ts";
+import { causeOf, hasCode, unlessAbsent } from "../core/errors.ts";
 
 /** A file in the state folder that this version cannot make sense of. */
 export class UnreadableFile extends Error {}
@@ -38,8 +38,7 @@ export class StateFolder {
       await mkdir(dirname(file), { recursive: true, mode: 0o700 });
       await writeFileAtomic(file, data, { mode: 0o600 });
     } catch (cause) {
-      const reason = messageOf(cause).split(",")[0];
-      throw new Error(`Cannot write to ${this.path} (${reason}). Free some space, or check its permissions.`, {
+      throw new Error(`Cannot write to ${this.path} (${causeOf(cause)}). Free some space, or check its permissions.`, {
         cause,
       });
     }

@@ -9,7 +9,9 @@ interface Card {
   readonly place: Place;
 }
 
+const MIN_WIDTH_PX = 340;
 const MAX_WIDTH_PX = 760;
+const OVERVIEW_PX = 40;
 /** Zones on one line are ordered by this. It puts ours after the deleted lines of the inline view. */
 const ORDINAL = 20_000;
 const OFF_SCREEN_PX = -1_000_000;
@@ -92,9 +94,12 @@ export class Zones {
     const spots = all.map((card) => ({ card, ...this.#spotFor(card) })).filter((spot) => spot.host === host);
     const { contentLeft, contentWidth, verticalScrollbarWidth } = host.getLayoutInfo();
     const left = host.getContainerDomNode().getBoundingClientRect().left - this.#container.getBoundingClientRect().left;
+    // In a narrow pane a card reaches into the other, which has a gap at the same height.
+    const room = this.#container.clientWidth - OVERVIEW_PX;
+    const width = Math.min(MAX_WIDTH_PX, room, Math.max(MIN_WIDTH_PX, contentWidth - verticalScrollbarWidth));
     for (const { card, line } of spots) {
-      card.element.style.left = `${left + contentLeft}px`;
-      card.element.style.width = `${Math.min(MAX_WIDTH_PX, contentWidth - verticalScrollbarWidth)}px`;
+      card.element.style.left = `${Math.max(0, Math.min(left + contentLeft, room - width))}px`;
+      card.element.style.width = `${width}px`;
       for (const shown of [card.place.start + 1, card.place.end]) this.#editors.models?.unfold(card.pane, shown);
       this.#editors.models?.unfold(this.#editors.paneOf(host), line);
     }
