@@ -1,4 +1,4 @@
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test } from "vitest";
 import { feedbackOf, openPage, startPi } from "../support/pi.ts";
 import { numbered, workspace } from "../support/scratch.ts";
 
@@ -70,4 +70,14 @@ test("a file that changed after it was on screen is marked as it was seen, and t
   await page.shows("a.txt");
   expect(await page.rows()).toEqual([expect.stringMatching(/^a.txt, modified, \+1 −1/)]);
   expect(await page.code("right")).toContain("unseen");
+});
+
+test("a file that is written without pause keeps updating on screen", async () => {
+  const { page, repo } = await reviewing();
+  let count = 0;
+  const writer = setInterval(() => repo.write({ "a.txt": EDITED.replace("changed", `write ${++count}`) }), 20);
+  onTestFinished(() => clearInterval(writer));
+  await expect.poll(async () => Number((await page.code("right")).match(/write (\d+)/)?.[1])).toBeGreaterThan(50);
+  clearInterval(writer);
+  await expect.poll(() => page.code("right")).toContain(`write ${count}`);
 });

@@ -1,5 +1,5 @@
 import { execFileSync } from "node:child_process";
-import { chmodSync, mkdirSync, renameSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
+import { chmodSync, mkdirSync, renameSync, rmSync, symlinkSync, utimesSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { ScratchRepository } from "../../scripts/harness/scratch-repository.ts";
@@ -75,6 +75,13 @@ test("edits to files that git status is told to skip are listed, and files outsi
   const other = await openReview(sparse);
   await other.change({ "in/a": "2\n" });
   expect(other.paths()).toEqual(["in/a"]);
+});
+
+test("a deleted file takes the time of the nearest folder that is left", async () => {
+  const place = workspace({ "kept/gone/a": "1\n" });
+  place.repo.write({ "kept/gone": null });
+  utimesSync(join(place.repo.root, "kept"), 1000, 1000);
+  expect((await openReview(place)).files.get("kept/gone/a").mtime).toBe(1_000_000);
 });
 
 test("odd names are ordinary files", async () => {

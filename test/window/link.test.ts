@@ -1,10 +1,11 @@
 import { once } from "node:events";
 import { chmodSync, existsSync, readFileSync, writeFileSync } from "node:fs";
 import { get } from "node:http";
+import { connect, createServer } from "node:net";
 import { join } from "node:path";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test } from "vitest";
 import { WebSocket } from "ws";
-import { linkIn, newPage, notificationAfter, startPi } from "../support/pi.ts";
+import { feedbackOf, linkIn, newPage, notificationAfter, startPi } from "../support/pi.ts";
 import { workspace } from "../support/scratch.ts";
 
 /** The first thing that the server does with a connection. */
@@ -56,3 +57,29 @@ test.runIf(process.platform === "linux")(
     expect(await knock(ticketLink, new URL(ticketLink).hash.slice(1))).toBe(4401);
   },
 );
+
+test("through a forwarded port that drops, what was typed meanwhile arrives after the reconnect", async () => {
+  const pi = startPi(workspace());
+  const link = new URL(linkIn(await notificationAfter(pi, "/diff-review")));
+  const sockets = [];
+  let isUp = true;
+  const forwarder = createServer((near) => {
+    if (!isUp) return near.destroy();
+    const far = connect(link.port, "127.0.0.1");
+    for (const socket of [near, far]) sockets.push(socket.on("error", () => socket.destroy()));
+    near.pipe(far).pipe(near);
+  });
+  onTestFinished(() => void forwarder.close());
+  await once(forwarder.listen(0, "127.0.0.1"), "listening");
+  const page = await newPage();
+  await page.goto(`http://127.0.0.1:${forwarder.address().port}/${link.hash}`);
+  await page.getByText("No changes yet").waitFor();
+  isUp = false;
+  for (const socket of sockets) socket.destroy();
+  await page.getByText("Disconnected from pi").waitFor();
+  await page.keys("r");
+  await page.box.fill("Typed offline");
+  isUp = true;
+  await page.finish();
+  expect(feedbackOf(pi)).toContain("Typed offline");
+});
