@@ -1,7 +1,7 @@
 import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
 import { once } from "node:events";
 import { existsSync } from "node:fs";
-import { buffer, text } from "node:stream/consumers";
+import { text } from "node:stream/consumers";
 import { hasCode } from "../core/errors.ts";
 import { paced } from "./pace.ts";
 
@@ -48,11 +48,24 @@ export class Git {
   }
 
   async run(args: readonly string[], input?: Buffer): Promise<Buffer> {
+    const chunks: Buffer[] = [];
+    const { status, stderr } = await this.#read(args, (chunk) => chunks.push(chunk), input);
+    if (status !== 0) throw new GitError(status, Buffer.concat(chunks), stderr);
+    return Buffer.concat(chunks);
+  }
+
+  /** For output as long as the repository is large, which should never be in memory whole. */
+  async stream(args: readonly string[], take: (chunk: Buffer) => void): Promise<void> {
+    const { status, stderr } = await this.#read(args, take);
+    if (status !== 0) throw new GitError(status, Buffer.alloc(0), stderr);
+  }
+
+  async #read(args: readonly string[], take: (chunk: Buffer) => void, input?: Buffer) {
     const child = await this.start(args);
     child.stdin.end(input);
-    const [stdout, stderr] = await Promise.all([buffer(child.stdout), text(child.stderr), once(child, "close")]);
-    if (child.exitCode !== 0) throw new GitError(child.exitCode, stdout, stderr);
-    return stdout;
+    child.stdout.on("data", take);
+    const [stderr] = await Promise.all([text(child.stderr), once(child, "close")]);
+    return { status: child.exitCode, stderr };
   }
 }
 

@@ -2,8 +2,8 @@ import { setImmediate } from "node:timers/promises";
 import pMap from "p-map";
 
 const SLICE_MS = 4;
-/** Low enough to stay far from the usual limit of 256 or 1,024 open files. */
-const IN_FLIGHT = 32;
+/** More is barely faster, and what is in flight survives collections, which makes V8 grow pi's heap. */
+const IN_FLIGHT = 8;
 
 let sliceStart = 0;
 let nextSlice: Promise<void> | undefined;

@@ -82,9 +82,15 @@ export class Repository {
    * A sparse checkout uses the second mark for the files that it leaves out, and takes it off those that are there.
    */
   async uncheckedPaths(): Promise<string[]> {
-    const marked = (await this.#coreFlags())("sparsecheckout") ? /\0h ([^\0]+)/g : /\0[hsS] ([^\0]+)/g;
-    const index = `\0${(await this.git.run(["ls-files", "-v", "-z"])).toString("latin1")}`;
-    return Array.from(index.matchAll(marked), ([, path = ""]) => decodePath(Buffer.from(path, "latin1")));
+    const marked = (await this.#coreFlags())("sparsecheckout") ? /\0h ([^\0]+)(?=\0)/g : /\0[hsS] ([^\0]+)(?=\0)/g;
+    const paths: string[] = [];
+    let unfinished = "\0";
+    await this.git.stream(["ls-files", "-v", "-z"], (chunk) => {
+      const records = unfinished + chunk.toString("latin1");
+      for (const [, path = ""] of records.matchAll(marked)) paths.push(decodePath(Buffer.from(path, "latin1")));
+      unfinished = records.slice(records.lastIndexOf("\0"));
+    });
+    return paths;
   }
 
   /** Those of `paths` that no ignore rule matches. Git refuses a path behind a symlink; then all count as kept. */

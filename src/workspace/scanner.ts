@@ -114,7 +114,7 @@ export class Scanner {
       if (!hasBytes(entry)) return item;
       if (bytes) this.#currentBytes.set(entry.id, bytes);
       const isNew = entry.id !== previous?.entry?.id;
-      if (!isNew) item.capture = { ...capture, entry: { ...previous?.entry, ...entry } };
+      if (!isNew && capture !== previous) item.capture = { ...capture, entry: { ...previous?.entry, ...entry } };
       // Git may convert line ends, or run a filter. Only git can say, so ask where there is a sign of either.
       const differs = committed !== null && !sameEntry(item.capture.entry, committed) && entry.mode !== "symlink";
       if (differs && (isClean(path) || (isNew && bytes?.includes("\r\n")))) converted.push(item);
