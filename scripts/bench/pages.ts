@@ -57,6 +57,7 @@ export abstract class BarePage<Message> {
 
 export class OurPage extends BarePage<HostMessage> {
   readonly #files = new Map<string, ListedFile>();
+  readonly #parts: ListedFile[] = [];
   #baseline: string | undefined;
 
   protected greet(): void {
@@ -66,10 +67,11 @@ export class OurPage extends BarePage<HostMessage> {
   protected receive(message: HostMessage): void {
     if (message.type === "error") throw new Error(message.message);
     if (message.type === "result" && message.request === 2) this.finishes++;
+    if (message.type === "part") this.#parts.push(...message.files);
     if (message.type !== "update") return;
     this.#baseline = message.summary?.baseline?.id ?? this.#baseline;
     for (const path of message.gone ?? []) this.pending.delete(path);
-    for (const file of message.files ?? []) {
+    for (const file of [...this.#parts.splice(0), ...(message.files ?? [])]) {
       this.#files.set(file.path, file);
       if (file.reviewed) this.pending.set(file.path, file.disk?.id);
       else this.pending.delete(file.path);

@@ -23,13 +23,17 @@ export class ScratchRepository {
   }
 
   git(...args: string[]): string {
+    return this.output(...args).trim();
+  }
+
+  output(...args: string[]): string {
     return execFileSync("git", args, {
       cwd: this.root,
       env: GIT_ENV,
       encoding: "utf8",
       stdio: "pipe",
       maxBuffer: 2 ** 28,
-    }).trim();
+    });
   }
 
   /** `null` deletes. */

@@ -1,12 +1,20 @@
-import { type Commits, compare, lookUp, type Snapshot } from "./snapshot.ts";
-import { sameEntry } from "./version.ts";
+import type { Merged } from "./merge.ts";
+import { type Change, type Commits, compare, lookUp, type Snapshot } from "./snapshot.ts";
+import { type Entry, sameEntry } from "./version.ts";
 
-export type Carried =
-  { readonly kind: "snapshot"; readonly snapshot: Snapshot } | { readonly kind: "conflict"; readonly paths: string[] };
+export interface Carried {
+  /** With everything that could be carried. */
+  readonly snapshot: Snapshot;
+  /** The files whose change could not be, or only in part. */
+  readonly conflicts: readonly string[];
+}
+
+/** Applies a change to a version of its file that is in neither of the change's two states. */
+export type MergeFile = (change: Change, onto: Entry) => Promise<Merged<Entry>>;
 
 /**
  * Replays onto a third snapshot what changed between `from` and `to` in the selected files.
- * A file that `onto` has in neither of those two states is a conflict, and then nothing is carried.
+ * Without `merge`, a file that `onto` has in neither of those two states is a conflict.
  */
 export async function carry(
   from: Snapshot,
@@ -14,16 +22,20 @@ export async function carry(
   selection: readonly string[],
   onto: Snapshot,
   commits: Commits,
+  merge?: MergeFile,
 ): Promise<Carried> {
   const changes = await compare(from, to, commits, selection);
   const target = await lookUp(onto, selection, commits);
   const files = new Map(onto.files);
   const conflicts: string[] = [];
-  for (const { path, before, after } of changes) {
+  for (const change of changes) {
+    const { path, before, after } = change;
     if (sameEntry(target(path), before)) files.set(path, after);
-    else if (!sameEntry(target(path), after)) conflicts.push(path);
+    else if (!sameEntry(target(path), after)) {
+      const merged = await merge?.(change, target(path));
+      if (merged) files.set(path, merged.result);
+      if (!merged?.whole) conflicts.push(path);
+    }
   }
-  return conflicts.length > 0
-    ? { kind: "conflict", paths: conflicts }
-    : { kind: "snapshot", snapshot: { base: onto.base, files } };
+  return { snapshot: { base: onto.base, files }, conflicts };
 }

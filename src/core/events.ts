@@ -1,11 +1,18 @@
-import type { Snapshot } from "./snapshot.ts";
+import { type Base, baseAt, type Snapshot } from "./snapshot.ts";
 import type { Thread } from "./thread.ts";
 import { type Entry, sameEntry } from "./version.ts";
 
-/** The first opening: it fixes the baseline until there is a checkpoint, and names the review. */
-export interface Start {
-  readonly id: string;
+/** Where the repositories stood when a baseline was made. */
+export interface Standing {
   readonly head: string | null;
+  readonly inner?: Base["inner"];
+  /** `null` when HEAD was detached; absent when it is not known. */
+  readonly branch?: string | null;
+}
+
+/** The first opening: it fixes the baseline until there is a checkpoint, and names the review. */
+export interface Start extends Standing {
+  readonly id: string;
 }
 
 /** How one path table differs from the one before. */
@@ -15,12 +22,11 @@ export interface TableDelta {
   readonly unset: readonly string[];
 }
 
-export interface Checkpoint {
+export interface Checkpoint extends Standing {
   readonly id: string;
   /** The checkpoint that `table` builds on; `null` when the table is complete. */
   readonly parent: string | null;
   readonly createdAt: number;
-  readonly head: string | null;
   /** `null` when it could not be unsealed, which leaves only `head` to go by. */
   readonly table: TableDelta | null;
   /** The ids of the threads in its feedback. */
@@ -90,7 +96,7 @@ export class ReviewState {
       for (const path of unset) files.delete(path);
       for (const { path, entry } of set) files.set(path, entry);
     }
-    return { base: checkpoint.head, files };
+    return { base: baseAt(checkpoint.head, checkpoint.inner), files };
   }
 }
 

@@ -12,6 +12,7 @@ const SIDES: Record<Side, string> = {
   current: "current",
   reviewed: "old side, as last reviewed",
   head: "old side, in HEAD",
+  earlier: "old side, an earlier version",
 };
 
 /** The text that the agent gets, free of control characters. Empty without comments. */

@@ -15,6 +15,14 @@ export const LIMITS = {
   checkpoint: 2 * MiB,
   /** How many deltas may have to be undone to read one blob. */
   deltaChainLength: 32,
+  /** A file with a longer line, in characters, is drawn only on request. */
+  lineAtOnce: 20_000,
+  /** A file with a longer line is never drawn. */
+  line: 16_000_000,
+  /** Files that `git status` lists. With more, the scan stops. */
+  changedFiles: 100_000,
+  /** A longer pull is not searched for what came from upstream. */
+  upstreamCommits: 50_000,
   commentCharacters: 100_000,
   /** One message from the page. */
   message: 64 * MiB,

@@ -1,27 +1,70 @@
 import type { LineCounts } from "./diff.ts";
-import type { Side } from "./thread.ts";
+import type { FileVersion } from "./protocol.ts";
+import type { LineAnchor, Side } from "./thread.ts";
 import type { Entry } from "./version.ts";
 
-/** Each view is named after its left side. The right side is always the disk. */
-export const VIEWS = ["reviewed", "head"] as const;
+/** The first two compare with the disk, and are named after their left side. `upstream` is what the first sets aside. */
+export const VIEWS = ["reviewed", "head", "upstream"] as const;
 export type View = (typeof VIEWS)[number];
 
+/** How one file differs in one view. */
 export interface Difference {
   readonly before: Entry;
+  /** Absent where the right side is the disk. */
+  readonly after?: Entry;
+  /** The path of `before`, for a renamed file. That path has no difference of its own. */
+  readonly from?: string;
   /** Absent until counted; `null` where there are no lines to count, or too many. */
   readonly lines?: LineCounts | null;
 }
 
-/** A path at which the disk differs from the left side of at least one view. */
+/** The index has a merge conflict, or content that is neither HEAD's nor the disk's. */
+export type IndexMark = "conflicted" | "staged";
+
+/** A path that differs in at least one view. */
 export interface ListedFile extends Partial<Record<View, Difference>> {
   readonly path: string;
   readonly disk: Entry;
   readonly mtime: number;
+  readonly size: number;
   /** Why the content cannot be shown. */
   readonly problem?: string;
+  /** A file with one is in vs HEAD even if the disk is as in HEAD. */
+  readonly index?: IndexMark;
+  readonly generated?: true;
 }
 
-export function entryOn(file: ListedFile, side: Side): Entry {
-  const difference = side === "current" ? undefined : file[side];
-  return difference ? difference.before : file.disk;
+export type Status = "added" | "deleted" | "modified" | "renamed";
+
+export function afterOf(file: ListedFile, view: View): Entry {
+  const after = file[view]?.after;
+  return after === undefined ? file.disk : after;
+}
+
+export function statusOf(file: ListedFile, view: View): Status {
+  if (file[view]?.from !== undefined) return "renamed";
+  if (file[view]?.before === null) return "added";
+  return afterOf(file, view) === null ? "deleted" : "modified";
+}
+
+export function leftSideOf(view: View): Side {
+  return view === "reviewed" || view === "head" ? view : "earlier";
+}
+
+/** The version whose line numbers a comment is reported with. */
+export function entryOn(file: ListedFile | undefined, { side, blob }: Pick<LineAnchor, "side" | "blob">): Entry {
+  if (side === "earlier") return blob === null ? null : { id: blob, mode: "file" };
+  const difference = side === "current" ? undefined : file?.[side];
+  return difference ? difference.before : (file?.disk ?? null);
+}
+
+/** What finishing marks of a pending file: the version that was last on screen, or else the one in the list. */
+export function versionsToMark(file: ListedFile, opened: ReadonlyMap<string, Entry>): FileVersion[] {
+  const seen = opened.get(file.path);
+  const version = { path: file.path, entry: seen === undefined ? file.disk : seen };
+  const from = file.reviewed?.from;
+  if (from === undefined) return [version];
+  // Seen only under its old name: what happened to it since, the move included, stays pending.
+  const earlier = opened.get(from);
+  return earlier && seen === undefined ? [{ path: from, entry: earlier }] : [version, { path: from, entry: null }];
 }

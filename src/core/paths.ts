@@ -16,6 +16,16 @@ export function nameOf(path: string): string {
   return path.slice(path.lastIndexOf("/") + 1);
 }
 
+/** Whether `path` is below `folder`, at any depth. */
+export function isInside(folder: string, path: string): boolean {
+  return folder === "" ? path !== "" : path.startsWith(folder) && path[folder.length] === "/";
+}
+
+/** A path inside `folder`, as seen from there. */
+export function within(folder: string, path: string): string {
+  return folder === "" ? path : path.slice(folder.length + 1);
+}
+
 export function joinPath(folder: string, name: string): string {
   return folder === "" ? name : `${folder}/${name}`;
 }

@@ -2,7 +2,7 @@ import * as v from "valibot";
 import type { ListedFile } from "./listing.ts";
 import { WorkspacePath } from "./paths.ts";
 import { Preferences } from "./preferences.ts";
-import { Draft, type Thread, Uuid } from "./thread.ts";
+import { Draft, type Move, type Thread, Uuid } from "./thread.ts";
 import { ObjectId, Version } from "./version.ts";
 
 export const FileVersion = v.object({ path: WorkspacePath, entry: v.nullable(Version) });
@@ -17,7 +17,12 @@ export const Command = v.variant("type", [
   v.object({ type: v.literal("discard-draft"), id: Uuid }),
   v.object({ type: v.literal("save-comment"), draft: Draft }),
   v.object({ type: v.literal("delete-comment"), id: Uuid }),
-  v.object({ type: v.literal("finish"), baseline: v.string(), files: v.array(FileVersion) }),
+  v.object({
+    type: v.literal("finish"),
+    baseline: v.string(),
+    upstream: v.optional(v.string()),
+    files: v.array(FileVersion),
+  }),
   v.object({ type: v.literal("insert-feedback") }),
   v.object({ type: v.literal("continue") }),
   v.object({ type: v.literal("restart-from-head"), head: v.nullable(ObjectId) }),
@@ -41,7 +46,8 @@ export interface TextContent {
 
 export type Content =
   | TextContent
-  | { readonly kind: "binary"; readonly size: number }
+  /** `base64` has the bytes of a file that is named like an image. */
+  | { readonly kind: "binary"; readonly size: number; readonly base64?: string }
   | { readonly kind: "large"; readonly size: number }
   | { readonly kind: "missing" };
 
@@ -65,6 +71,10 @@ export interface BaselineSummary {
   readonly hasFeedback: boolean;
   /** Every baseline's commit is gone. HEAD stands in, and nothing can be marked until the user accepts that. */
   readonly lost: boolean;
+  /** Names the commits from elsewhere whose changes are set aside, if there are any. */
+  readonly upstream?: string;
+  /** The branch that it was made on, if that is not the current one. */
+  readonly leftBranch?: string;
 }
 
 /** What an earlier log left behind in this workspace. */
@@ -80,6 +90,7 @@ export interface Summary {
   readonly baseline: BaselineSummary | null;
   readonly threads: readonly Thread[];
   readonly drafts: readonly Draft[];
+  readonly moves: readonly Move[];
   readonly offer: Offer | null;
   /** What had to be skipped or given up when the log was read. */
   readonly notices: readonly string[];
@@ -100,6 +111,8 @@ export interface Update {
 }
 
 export type HostMessage =
+  /** Files of the next update, which has too many for one message. */
+  | { readonly type: "part"; readonly files: readonly ListedFile[] }
   | ({ readonly type: "update" } & Update)
   | { readonly type: "result"; readonly request: number; readonly result?: unknown }
   | { readonly type: "error"; readonly request?: number; readonly message: string }

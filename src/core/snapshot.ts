@@ -1,16 +1,27 @@
-import { type Entry, sameEntry } from "./version.ts";
+import * as v from "valibot";
+import { WorkspacePath } from "./paths.ts";
+import { type Entry, ObjectId, sameEntry } from "./version.ts";
 
-/** The whole workspace at one moment, at the cost of its changed files: a commit, and what differs from it. */
+export const InnerCommits = v.array(v.object({ folder: WorkspacePath, commit: v.nullable(ObjectId) }));
+
+/** The commits that a snapshot builds on. The commit `null` is empty. */
+export interface Base {
+  readonly commit: string | null;
+  /** Nested repositories, and submodules that are not at the commit recorded for them. */
+  readonly inner: Readonly<v.InferOutput<typeof InnerCommits>>;
+}
+
+/** The whole workspace at one moment, at the cost of its changed files: its commits, and what differs from them. */
 export interface Snapshot {
-  readonly base: string | null;
+  readonly base: Base;
   readonly files: ReadonlyMap<string, Entry>;
 }
 
-/** What snapshots need to know about commits. The commit `null` is empty. */
+/** What snapshots need to know about commits. Paths lead into submodules and nested repositories too. */
 export interface Commits {
-  /** What each path holds in a commit, in the order asked. */
-  entries(commit: string | null, paths: readonly string[]): Promise<Entry[]>;
-  differingPaths(a: string | null, b: string | null): Promise<readonly string[]>;
+  /** What each path holds, in the order asked. */
+  entries(base: Base, paths: readonly string[]): Promise<Entry[]>;
+  differingPaths(a: Base, b: Base): Promise<readonly string[]>;
 }
 
 export interface Change {
@@ -19,8 +30,12 @@ export interface Change {
   readonly after: Entry;
 }
 
-export function commitSnapshot(commit: string | null): Snapshot {
-  return { base: commit, files: new Map() };
+export function baseAt(commit: string | null, inner: Base["inner"] = []): Base {
+  return { commit, inner };
+}
+
+export function snapshotOf(base: Base): Snapshot {
+  return { base, files: new Map() };
 }
 
 /** Fetches what `paths` hold in a snapshot. The result answers for those paths only. */
@@ -37,7 +52,7 @@ export async function lookUp(
 
 /** Every path at which two snapshots can differ. */
 export async function candidatePaths(a: Snapshot, b: Snapshot, commits: Commits): Promise<string[]> {
-  const committed = a.base === b.base ? [] : await commits.differingPaths(a.base, b.base);
+  const committed = await commits.differingPaths(a.base, b.base);
   return [...new Set([...a.files.keys(), ...b.files.keys(), ...committed])];
 }
 
@@ -56,8 +71,8 @@ export async function compare(
     .filter((change) => !sameEntry(change.before, change.after));
 }
 
-/** The same content, as the smallest difference from another commit. */
-export async function rebase(snapshot: Snapshot, base: string | null, commits: Commits): Promise<Snapshot> {
-  const changes = await compare(commitSnapshot(base), snapshot, commits);
+/** The same content, as the smallest difference from other commits. */
+export async function rebase(snapshot: Snapshot, base: Base, commits: Commits): Promise<Snapshot> {
+  const changes = await compare(snapshotOf(base), snapshot, commits);
   return { base, files: new Map(changes.map(({ path, after }) => [path, after])) };
 }

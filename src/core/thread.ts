@@ -6,8 +6,8 @@ import { ObjectId } from "./version.ts";
 export const Uuid = v.pipe(v.string(), v.regex(/^[0-9a-f-]{36}$/, "not an id"));
 const LineNumber = v.pipe(v.number(), v.safeInteger(), v.minValue(0));
 
-/** The pane that a comment was made on. */
-export const Side = v.picklist(["current", "reviewed", "head"]);
+/** The pane that a comment was made on. `earlier` is the left one of a view whose left side never moves. */
+export const Side = v.picklist(["current", "reviewed", "head", "earlier"]);
 export type Side = v.InferOutput<typeof Side>;
 
 /** Lines of one blob. It never changes: where they are now is worked out from it. */
@@ -43,6 +43,18 @@ export type Draft = v.InferOutput<typeof Draft>;
 export interface Thread extends Draft {
   /** Counted from 1 in each log, and never reused. */
   readonly number: number;
+}
+
+/** A file with comments, and where it is now. */
+export interface Move {
+  readonly from: string;
+  readonly to: string;
+}
+
+/** A comment on the file that it has followed. Its own anchor stays, since the file may move back. */
+export function afterMoves<T extends Draft>(comment: T, moves: readonly Move[]): T {
+  const move = moves.find(({ from }) => from === comment.anchor?.path);
+  return move ? { ...comment, anchor: { ...comment.anchor, path: move.to } } : comment;
 }
 
 export function isBlank(draft: Draft): boolean {

@@ -1,12 +1,14 @@
 import type { Checkpoint, ReviewState } from "../core/events.ts";
-import { commitSnapshot, type Snapshot } from "../core/snapshot.ts";
-import type { CommitReader } from "../workspace/commit-reader.ts";
+import { type Base, baseAt, type Snapshot, snapshotOf } from "../core/snapshot.ts";
+import { printablePath } from "../core/text.ts";
+import type { Repositories } from "../workspace/repositories.ts";
 
-/** The left side of Since review. */
+/** What the log says was reviewed. */
 export interface Baseline {
   readonly id: string;
   readonly snapshot: Snapshot;
   readonly checkpoint: Checkpoint | null;
+  readonly branch?: string | null;
   /** No logged baseline survives, and the snapshot is only today's HEAD. */
   readonly lost: boolean;
   /** Why this is not what the user last reviewed. */
@@ -14,21 +16,34 @@ export interface Baseline {
 }
 
 /** The newest baseline whose commit still exists. Losing one shows more, never less. */
-export async function findBaseline(state: ReviewState, commits: CommitReader, head: string | null): Promise<Baseline> {
+export async function findBaseline(state: ReviewState, commits: Repositories, head: Base): Promise<Baseline> {
   const notices = new Set<string>();
+  const found = async (snapshot: Snapshot) => {
+    for (const { folder, commit } of snapshot.base.inner) {
+      if ((await commits.holding(folder, null)) && !(await commits.holding(folder, commit))) {
+        notices.add(`The reviewed commit of ${printablePath(folder)} is gone, so all its files are shown again.`);
+      }
+    }
+    return { snapshot, lost: false, notices: [...notices] };
+  };
   for (const checkpoint of [...state.checkpoints.values()].reverse()) {
-    if (await commits.has(checkpoint.head)) {
+    if (await commits.holding("", checkpoint.head)) {
       if (checkpoint.table === null) {
         notices.add("The key that sealed the checkpoint is missing, so everything since its commit is shown again.");
       }
-      const snapshot = state.snapshotAt(checkpoint);
-      return { id: checkpoint.id, snapshot, checkpoint, lost: false, notices: [...notices] };
+      return {
+        id: checkpoint.id,
+        checkpoint,
+        branch: checkpoint.branch,
+        ...(await found(state.snapshotAt(checkpoint))),
+      };
     }
     notices.add("The commit of the last checkpoint is gone from the repository, so an earlier baseline applies.");
   }
   const { start } = state;
-  if (start && (await commits.has(start.head))) {
-    return { id: start.id, snapshot: commitSnapshot(start.head), checkpoint: null, lost: false, notices: [...notices] };
+  if (start && (await commits.holding("", start.head))) {
+    const snapshot = snapshotOf(baseAt(start.head, start.inner));
+    return { id: start.id, checkpoint: null, branch: start.branch, ...(await found(snapshot)) };
   }
-  return { id: `lost ${head}`, snapshot: commitSnapshot(head), checkpoint: null, lost: true, notices: [] };
+  return { id: `lost ${head.commit}`, snapshot: snapshotOf(head), checkpoint: null, lost: true, notices: [] };
 }

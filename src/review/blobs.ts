@@ -1,26 +1,34 @@
+import { createHash } from "node:crypto";
+import { imageTypeOf } from "../core/file-kinds.ts";
 import { LIMITS } from "../core/limits.ts";
 import type { Content } from "../core/protocol.ts";
 import { splitLines } from "../core/text.ts";
 import { decode } from "../workspace/decode.ts";
 import type { ObjectStore } from "../workspace/object-store.ts";
 import { paced } from "../workspace/pace.ts";
-import type { Repository } from "../workspace/repository.ts";
 import type { Scanner } from "../workspace/scanner.ts";
+import type { Workspace } from "../workspace/workspace.ts";
 import type { ReviewLog } from "./log.ts";
 import type { Opened } from "./opened.ts";
 
 export interface BlobSources {
-  readonly repository: Repository;
+  readonly workspace: Workspace;
   readonly scanner: Scanner;
   readonly store: ObjectStore;
   readonly opened: Opened;
   readonly log: () => ReviewLog;
 }
 
+/**
+ * `stored` is the blob itself. The others are a committed blob as a checkout would write it, to compare with the disk:
+ * `shown` leaves out the conversion of line ends, which the editor does not show and most files would need.
+ */
+export type Form = "stored" | "shown" | "working";
+
 /** Finds content by its id, wherever it is. The path only helps to look: nothing is read from disk by path alone. */
 export class Blobs {
   readonly #sources: BlobSources;
-  /** On their way to the store, or refused by it. */
+  /** Made here, on their way to the store, or refused by it. */
   readonly #unstored = new Map<string, Buffer>();
 
   constructor(sources: BlobSources) {
@@ -33,34 +41,51 @@ export class Blobs {
   }
 
   /** Its bytes, or only its size when that is past `limit`, or `null` when no intact copy is left. */
-  async #find(path: string, id: string, limit: number): Promise<Buffer | number | null> {
-    const { repository, scanner, store, opened, log } = this.#sources;
+  async #find(path: string, id: string, limit: number, form: Form): Promise<Buffer | number | null> {
+    const { scanner, store, opened, log } = this.#sources;
     const onDisk = scanner.captureOf(path);
     if (onDisk?.entry?.id === id && onDisk.size > limit) return onDisk.size;
-    const intact = (bytes: Buffer | null) => (bytes && repository.blobId(bytes) === id ? bytes : null);
-    const inRepository = async () => {
-      const object = await repository.commits.object(id);
-      return object?.type === "blob" ? (object.bytes ?? object.size) : null;
-    };
     const found =
       opened.bytesOf(path, id) ??
       this.#unstored.get(id) ??
       (await scanner.bytesOf(path, id)) ??
-      intact(await log().readBlob(id)) ??
-      (await inRepository()) ??
-      intact(await store.get(id));
+      (form === "stored" ? null : await this.#committed(path, id, form)) ??
+      intact(id, await log().readBlob(id)) ??
+      (await this.#committed(path, id, "stored")) ??
+      intact(id, await store.get(id));
     return Buffer.isBuffer(found) && found.length > limit ? found.length : found;
   }
 
-  async bytes(path: string, id: string): Promise<Buffer | null> {
-    const found = await this.#find(path, id, LIMITS.content);
+  async #committed(fullPath: string, id: string, form: Form): Promise<Buffer | number | null> {
+    for (const { repository, path } of await this.#sources.workspace.commits.around(fullPath)) {
+      const object = await repository.commits.object(id);
+      if (object?.type !== "blob") continue;
+      if (object.bytes === null) return object.size;
+      const converts = form === "working" || (form === "shown" && (await repository.attributes.of(path)).converted);
+      return converts ? repository.attributes.workingForm(path, id, object.bytes) : object.bytes;
+    }
+    return null;
+  }
+
+  async bytes(path: string, id: string, form: Form = "stored"): Promise<Buffer | null> {
+    const found = await this.#find(path, id, LIMITS.content, form);
     return typeof found === "number" ? null : found;
   }
 
-  async content(path: string, id: string, limit: number): Promise<Content> {
-    const found = await this.#find(path, id, limit);
+  async content(path: string, id: string, limit: number, withImage = false): Promise<Content> {
+    const found = await this.#find(path, id, limit, "shown");
     if (found === null) return { kind: "missing" };
-    return typeof found === "number" ? { kind: "large", size: found } : paced(() => decode(found));
+    if (typeof found === "number") return { kind: "large", size: found };
+    const content = await paced(() => decode(found));
+    const isImage = withImage && content.kind === "binary" && imageTypeOf(path);
+    return isImage ? { ...content, base64: await paced(() => found.toString("base64")) } : content;
+  }
+
+  /** Takes content that is nowhere else, and gives its id. */
+  add(path: string, bytes: Buffer): string {
+    const id = this.#sources.workspace.blobId(path, bytes);
+    this.#unstored.set(id, bytes);
+    return id;
   }
 
   async lines(path: string, id: string, limit: number): Promise<string[] | null> {
@@ -76,4 +101,10 @@ export class Blobs {
     await this.#sources.store.put(id, bytes);
     this.#unstored.delete(id);
   }
+}
+
+function intact(id: string, bytes: Buffer | null): Buffer | null {
+  if (bytes === null) return null;
+  const hash = createHash(id.length === 40 ? "sha1" : "sha256").update(`blob ${bytes.length}\0`);
+  return hash.update(bytes).digest("hex") === id ? bytes : null;
 }

@@ -5,10 +5,11 @@ import { hasCode } from "../core/errors.ts";
 import type { Checkpoint } from "../core/events.ts";
 import { isWorkspacePath } from "../core/paths.ts";
 import type { FileVersion } from "../core/protocol.ts";
+import { baseAt } from "../core/snapshot.ts";
 import { printable } from "../core/text.ts";
 import { ObjectId } from "../core/version.ts";
 import { mapPaced } from "../workspace/pace.ts";
-import type { Repository } from "../workspace/repository.ts";
+import type { Workspace } from "../workspace/workspace.ts";
 
 const Data = v.object({
   id: v.string(),
@@ -31,17 +32,18 @@ export interface ImportedCheckpoint {
 }
 
 /** Reads a checkpoint of pi-review-loop 0.3. It records no modes, so those of its commit apply. */
-export async function importCheckpoint(data: unknown, repository: Repository): Promise<ImportedCheckpoint> {
+export async function importCheckpoint(data: unknown, workspace: Workspace): Promise<ImportedCheckpoint> {
   const { id, createdAt, headSha: head, overrides, feedback } = v.parse(Data, data);
   const paths = Object.keys(overrides);
-  const committed = await repository.commits.entries((await repository.commits.has(head)) ? head : null, paths);
+  const { commits } = workspace;
+  const committed = await commits.entries(baseAt((await commits.holding("", head)) && head), paths);
   const blobs = new Map<string, Buffer>();
   const files = await mapPaced(Object.entries(overrides).entries(), ([index, [path, file]]): FileVersion | null => {
     if (!isWorkspacePath(path) || !v.is(File, file)) return null;
     if (file.state === "deleted") return { path, entry: null };
     const bytes = unzip(file.content);
     if (!bytes || createHash("sha256").update(bytes).digest("hex") !== file.fingerprint) return null;
-    const id = repository.blobId(bytes);
+    const id = workspace.blobId(path, bytes);
     blobs.set(id, bytes);
     return { path, entry: { id, mode: committed[index]?.mode === "executable" ? "executable" : "file" } };
   });

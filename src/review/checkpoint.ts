@@ -22,12 +22,19 @@ export interface CheckpointContext {
 export async function appendCheckpoint(
   context: CheckpointContext,
   snapshot: Snapshot,
-  details: Pick<Checkpoint, "createdAt" | "threads" | "feedback">,
+  details: Pick<Checkpoint, "createdAt" | "branch" | "threads" | "feedback">,
 ): Promise<void> {
   const { log, baseline } = context;
   const parent = baseline.checkpoint?.table ? baseline.checkpoint.id : null;
   const table = tableDelta(parent ? baseline.snapshot.files : new Map(), snapshot.files);
-  const checkpoint = { id: randomUUID(), parent, head: snapshot.base, table, ...details };
+  const checkpoint = {
+    id: randomUUID(),
+    parent,
+    head: snapshot.base.commit,
+    inner: snapshot.base.inner,
+    table,
+    ...details,
+  };
   await log.append({ event: { type: "checkpoint", checkpoint }, blobs: await recordBlobs(context, snapshot) });
 }
 

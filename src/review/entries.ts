@@ -2,6 +2,7 @@ import * as v from "valibot";
 import type { Checkpoint, ReviewEvent } from "../core/events.ts";
 import { WorkspacePath } from "../core/paths.ts";
 import { FileVersion } from "../core/protocol.ts";
+import { InnerCommits } from "../core/snapshot.ts";
 import { Draft, Side, type Thread, Uuid } from "../core/thread.ts";
 import { ObjectId } from "../core/version.ts";
 import { BlobRecord } from "./deltas.ts";
@@ -13,7 +14,8 @@ export const VERSION = 2;
 export const CHECKPOINT_ENTRY = `${ENTRY_PREFIX}checkpoint`;
 
 const Head = v.nullable(ObjectId);
-const StartData = v.object({ id: Uuid, head: Head });
+const Branch = v.optional(v.nullable(v.string()));
+const StartData = v.object({ id: Uuid, head: Head, branch: Branch, inner: v.optional(InnerCommits) });
 const DeletedData = v.object({ id: Uuid });
 const CommentData = v.object({
   id: Uuid,
@@ -28,10 +30,12 @@ const CheckpointData = v.object({
   parent: v.nullable(v.string()),
   createdAt: v.number(),
   head: Head,
+  branch: Branch,
   threads: v.array(Uuid),
   sealed: Sealed,
 });
 const CheckpointSecret = v.object({
+  inner: v.optional(InnerCommits),
   set: v.array(FileVersion),
   unset: v.array(WorkspacePath),
   blobs: v.array(BlobRecord),
@@ -63,8 +67,11 @@ export async function encodeEntry({ event, blobs = [] }: Recorded, getKey: () =>
       return entry({ id, number, text, path: anchor.path, lines: { side, start, end, sealed } });
     }
     case "checkpoint": {
-      const { table, feedback, ...clear } = event.checkpoint;
-      return entry({ ...clear, sealed: await (await getKey()).seal({ ...table, blobs, feedback }, contextOf(clear)) });
+      const { table, inner, feedback, ...clear } = event.checkpoint;
+      return entry({
+        ...clear,
+        sealed: await (await getKey()).seal({ ...table, inner, blobs, feedback }, contextOf(clear)),
+      });
     }
   }
 }
@@ -89,7 +96,7 @@ export async function decodeEntry({ type, data }: LogEntry, key: Key | null): Pr
       const { sealed, ...clear } = v.parse(CheckpointData, data);
       const secret = await unseal(CheckpointSecret, sealed, contextOf(clear));
       const table = secret && { set: secret.set, unset: secret.unset };
-      const checkpoint = { ...clear, table, feedback: secret?.feedback ?? "" };
+      const checkpoint = { ...clear, table, inner: secret?.inner, feedback: secret?.feedback ?? "" };
       return { event: { type: "checkpoint", checkpoint }, blobs: secret?.blobs };
     }
     default:

@@ -1,37 +1,52 @@
-import { countLines, type LineCounts } from "../core/diff.ts";
-import { LIMITS } from "../core/limits.ts";
+import { isDeepStrictEqual } from "node:util";
+import { isLockFile } from "../core/file-kinds.ts";
 import { type Difference, type ListedFile, VIEWS, type View } from "../core/listing.ts";
 import type { Update } from "../core/protocol.ts";
-import { candidatePaths, commitSnapshot, lookUp, type Snapshot } from "../core/snapshot.ts";
-import { type Entry, hasBytes, sameEntry } from "../core/version.ts";
+import { candidatePaths, lookUp, type Snapshot } from "../core/snapshot.ts";
+import type { Anchor, Move } from "../core/thread.ts";
+import { type Entry, sameEntry } from "../core/version.ts";
 import { DiskReader } from "../workspace/capture.ts";
-import { mapPaced, paced } from "../workspace/pace.ts";
-import type { Repository } from "../workspace/repository.ts";
+import { eachPaced, mapPaced, paced } from "../workspace/pace.ts";
 import type { Scanner } from "../workspace/scanner.ts";
+import type { Workspace } from "../workspace/workspace.ts";
 import type { Blobs } from "./blobs.ts";
+import { knownCounts, lacksDetails, withDetails } from "./file-details.ts";
+import { Renames } from "./renames.ts";
 
-/** Up to this many files are sent with their counts. More are listed first, and counted after. */
-const COUNTED_AT_ONCE = 16;
-const COUNT_BATCH = 250;
+/** Up to this many files are sent with their details. More are listed first. */
+const DETAILED_AT_ONCE = 16;
+const DETAIL_BATCH = 250;
 
-type Patch = Required<Pick<Update, "files" | "gone">>;
+/** The two sides of each view that there is now. */
+export type Pairs = Partial<Record<View, { readonly from: Snapshot; readonly to: Snapshot }>>;
+type Patch = Required<Pick<Update, "files" | "gone">> & Pick<Update, "summary">;
+type Lookup = (path: string) => Entry;
+type Sides = Partial<Record<View, { readonly before: Lookup; readonly after: Lookup }>> & { readonly disk: Lookup };
 
 /** The files of every view, kept in step with the scanner at the cost of what changed. */
 export class FileList {
   /** How many files Since review has. */
   pending = 0;
+  moves: readonly Move[] = [];
   readonly #files = new Map<string, ListedFile>();
-  readonly #everListed = new Set<string>();
-  readonly #uncounted = new Set<string>();
-  readonly #repository: Repository;
+  /** With the last version that each had on disk. */
+  readonly #everListed = new Map<string, Entry>();
+  readonly #lackingDetails = new Set<string>();
+  readonly #renames: Record<View, Renames>;
+  /** For files with comments. One that was added and then moved is a rename in no view. */
+  readonly #strays: Renames;
+  #commented: ReadonlyMap<string, Anchor> = new Map();
+  readonly #workspace: Workspace;
   readonly #scanner: Scanner;
   readonly #blobs: Blobs;
-  #isCounting = false;
+  #isCatchingUp = false;
 
-  constructor(repository: Repository, scanner: Scanner, blobs: Blobs) {
-    this.#repository = repository;
+  constructor(workspace: Workspace, scanner: Scanner, blobs: Blobs) {
+    this.#workspace = workspace;
     this.#scanner = scanner;
     this.#blobs = blobs;
+    this.#renames = Object.fromEntries(VIEWS.map((view) => [view, new Renames(blobs)])) as Record<View, Renames>;
+    this.#strays = new Renames(blobs);
   }
 
   get(path: string): ListedFile | undefined {
@@ -46,53 +61,154 @@ export class FileList {
     return this.#everListed.has(path);
   }
 
+  /** Whether a path differs from what was reviewed, if only as the old name of a renamed file. */
+  isPending(path: string): boolean {
+    return Boolean(this.#files.get(path)?.reviewed ?? this.#renames.reviewed.partnerOf(path));
+  }
+
   /**
    * Works out the rows for `paths`, or for everything. The scanner must rest meanwhile. The result is applied, and
    * `publish` called, in one step, so that a page that connects gets either the old list or the new one.
    */
-  async update(reviewed: Snapshot, paths: readonly string[] | null, publish: (patch: Patch) => void): Promise<void> {
-    const { commits } = this.#repository;
-    const { disk } = this.#scanner;
-    const asked = paths ?? [...new Set([...this.#files.keys(), ...(await candidatePaths(reviewed, disk, commits))])];
-    const left = {
-      reviewed: await lookUp(reviewed, asked, commits),
-      head: await lookUp(commitSnapshot(disk.base), asked, commits),
-    };
-    const right = await lookUp(disk, asked, commits);
-    const reader = new DiskReader(this.#repository);
+  async update(
+    pairs: Pairs,
+    paths: readonly string[] | null,
+    anchors: readonly Anchor[],
+    publish: (patch: Patch) => void,
+  ): Promise<void> {
+    const commented = new Map(anchors.map((anchor) => [anchor.path, anchor]));
+    const asked = new Set([
+      ...(paths ?? (await this.#candidates(pairs))),
+      ...this.#commented.keys(),
+      ...commented.keys(),
+    ]);
+    this.#commented = commented;
+    let sides = await this.#lookUp(pairs, [...asked]);
+    await eachPaced(asked, (path) => this.#note(path, sides));
+    const count = asked.size;
+    for (const view of VIEWS) for (const path of await this.#renames[view].pair()) asked.add(path);
+    if (asked.size > count) sides = await this.#lookUp(pairs, [...asked]);
+    await this.#strays.pair();
+
+    const reader = new DiskReader(this.#workspace);
     const gone: string[] = [];
     let files: ListedFile[] = [];
     await mapPaced(asked, async (path) => {
       const previous = this.#files.get(path);
-      const entry = right(path);
-      const views: Partial<Record<View, Difference>> = {};
-      for (const view of VIEWS) {
-        const before = left[view](path);
-        if (!sameEntry(before, entry)) views[view] = { before, lines: knownCounts(previous, before, entry) };
-      }
-      if (!views.reviewed && !views.head) return previous && gone.push(path);
-      const capture = this.#scanner.captureOf(path);
-      const mtime = Math.round(capture?.mtime ?? (await reader.mtime(path)));
-      const file = { path, disk: entry, mtime, problem: capture?.problem, ...views };
+      const file = await this.#rowOf(path, sides, previous, reader);
+      if (!file) return previous && gone.push(path);
       return JSON.stringify(file) === JSON.stringify(previous) || files.push(file);
     });
-    if (files.length <= COUNTED_AT_ONCE) files = await mapPaced(files, (file) => this.#count(file));
-    await paced(() => this.#apply({ files, gone }, publish));
+    if (files.length <= DETAILED_AT_ONCE) files = await this.#withDetails(files);
+    const moves = [...commented.keys()].flatMap((from) => {
+      const partner =
+        this.#renames.reviewed.partnerOf(from) ?? this.#renames.head.partnerOf(from) ?? this.#strays.partnerOf(from);
+      return partner && sides.disk(from) === null ? { from, to: partner.path } : [];
+    });
+    await paced(() => {
+      const summary = isDeepStrictEqual(moves, this.moves) ? undefined : { moves };
+      this.moves = moves;
+      // Attributes may be others now, and with them which files are generated.
+      if (paths === null) for (const path of this.#files.keys()) this.#lackingDetails.add(path);
+      this.#apply({ files, gone, summary }, publish);
+    });
   }
 
-  /** Counts the lines of the files that were listed without. */
-  async countRest(publish: (patch: Patch) => void): Promise<void> {
-    if (this.#isCounting) return;
-    this.#isCounting = true;
+  async #candidates(pairs: Pairs): Promise<string[]> {
+    const lists = [[...this.#files.keys(), ...this.#scanner.marks.keys()]];
+    for (const file of this.#files.values()) lists.push(VIEWS.flatMap((view) => file[view]?.from ?? []));
+    for (const { from, to } of Object.values(pairs))
+      lists.push(await candidatePaths(from, to, this.#workspace.commits));
+    return lists.flat();
+  }
+
+  async #lookUp(pairs: Pairs, paths: readonly string[]): Promise<Sides> {
+    const { disk } = this.#scanner;
+    const onDisk = await lookUp(disk, paths, this.#workspace.commits);
+    const find = (snapshot: Snapshot) =>
+      snapshot.files === disk.files ? onDisk : lookUp(snapshot, paths, this.#workspace.commits);
+    const sides: Sides = { disk: onDisk };
+    for (const view of VIEWS) {
+      const pair = pairs[view];
+      if (pair) sides[view] = { before: await find(pair.from), after: await find(pair.to) };
+    }
+    return sides;
+  }
+
+  #note(path: string, sides: Sides): void {
+    for (const view of VIEWS)
+      this.#renames[view].note(path, sides[view]?.before(path) ?? null, sides[view]?.after(path) ?? null);
+    const disk = sides.disk(path);
+    const anchor = this.#commented.get(path);
+    const blob = anchor?.lines?.blob;
+    const last: Entry = this.#everListed.get(path) ?? (blob ? { id: blob, mode: "file" } : null);
+    const isNew = sides.reviewed?.before(path) === null || sides.head?.before(path) === null;
+    this.#strays.note(path, anchor && disk === null ? last : null, isNew ? disk : null);
+  }
+
+  async #rowOf(
+    path: string,
+    sides: Sides,
+    previous: ListedFile | undefined,
+    reader: DiskReader,
+  ): Promise<ListedFile | null> {
+    const index = this.#scanner.marks.get(path);
+    const views: Partial<Record<View, Difference>> = {};
+    for (const view of VIEWS) {
+      const side = sides[view];
+      if (!side) continue;
+      const renamed = this.#renames[view].partnerOf(path);
+      const after = side.after(path);
+      const before = renamed && after ? renamed.version : side.before(path);
+      const differs = renamed ? after !== null : !sameEntry(before, after);
+      if (!differs && !(index && view === "head" && !renamed)) continue;
+      const lines = knownCounts(previous, before, after);
+      views[view] = { before, after: side.after === sides.disk ? undefined : after, from: renamed?.path, lines };
+    }
+    if (!VIEWS.some((view) => views[view])) return null;
+    const capture = this.#scanner.captureOf(path);
+    const { mtime, size } = capture ?? (await reader.timeAndSize(path));
+    const generated = previous ? previous.generated : isLockFile(path) || undefined;
+    return {
+      path,
+      disk: sides.disk(path),
+      mtime: Math.round(mtime),
+      size,
+      problem: capture?.problem,
+      index,
+      generated,
+      ...views,
+    };
+  }
+
+  #withDetails(files: readonly ListedFile[]): Promise<ListedFile[]> {
+    return mapPaced(files, (file) => withDetails(file, this.#workspace, this.#blobs));
+  }
+
+  /** Does what `update` left for later. Once it has read the files that may be renames, it asks for another. */
+  async catchUp(publish: (patch: Patch) => void, update: () => Promise<void>): Promise<void> {
+    if (this.#isCatchingUp) return;
+    this.#isCatchingUp = true;
     try {
-      while (this.#uncounted.size > 0) {
-        const batch = [...this.#uncounted].slice(0, COUNT_BATCH).map((path) => this.#files.get(path) as ListedFile);
-        const counted = await mapPaced(batch, (file) => this.#count(file));
-        const files = counted.filter((file, index) => this.#files.get(file.path) === batch[index]);
-        this.#apply({ files, gone: [] }, publish);
+      for (;;) {
+        const renames = [...Object.values(this.#renames), this.#strays].filter((one) => one.isUnfinished);
+        if (renames.length > 0) {
+          for (const one of renames) await one.read();
+          await update();
+        } else if (this.#lackingDetails.size === 0) return;
+        const batch: ListedFile[] = [];
+        for (const path of this.#lackingDetails)
+          if (batch.push(this.#files.get(path) as ListedFile) === DETAIL_BATCH) break;
+        const detailed = await this.#withDetails(batch);
+        const files = detailed.filter((file, index) => {
+          if (this.#files.get(file.path) !== batch[index]) return false;
+          this.#lackingDetails.delete(file.path);
+          return file !== batch[index];
+        });
+        if (files.length > 0) this.#apply({ files, gone: [] }, publish);
       }
     } finally {
-      this.#isCounting = false;
+      this.#isCatchingUp = false;
     }
   }
 
@@ -100,39 +216,18 @@ export class FileList {
     for (const path of [...patch.gone, ...patch.files.map((file) => file.path)]) {
       if (this.#files.get(path)?.reviewed) this.pending--;
       this.#files.delete(path);
-      this.#uncounted.delete(path);
     }
+    for (const path of patch.gone) this.#lackingDetails.delete(path);
     for (const file of patch.files) {
       if (file.reviewed) this.pending++;
       this.#files.set(file.path, file);
-      this.#everListed.add(file.path);
-      if (VIEWS.some((view) => file[view] && file[view].lines === undefined)) this.#uncounted.add(file.path);
+      this.#everListed.set(file.path, file.disk ?? this.#everListed.get(file.path) ?? null);
+      for (const view of VIEWS) {
+        const from = file[view]?.from;
+        if (from !== undefined && !this.#everListed.has(from)) this.#everListed.set(from, null);
+      }
+      if (lacksDetails(file)) this.#lackingDetails.add(file.path);
     }
     publish(patch);
   }
-
-  async #count(file: ListedFile): Promise<ListedFile> {
-    const linesOf = (entry: Entry) =>
-      hasBytes(entry) ? this.#blobs.lines(file.path, entry.id, LIMITS.drawnAtOnce) : entry === null ? [] : null;
-    const measure = async (from: Entry) => {
-      const after = await linesOf(file.disk);
-      const before = after && (await linesOf(from));
-      return before && paced(() => countLines(before, after));
-    };
-    let counted = file;
-    for (const view of VIEWS) {
-      const difference = file[view];
-      if (!difference || difference.lines !== undefined) continue;
-      const known = knownCounts(counted, difference.before, file.disk);
-      const lines = known === undefined ? await measure(difference.before) : known;
-      counted = { ...counted, [view]: { ...difference, lines } };
-    }
-    return counted;
-  }
-}
-
-function knownCounts(file: ListedFile | undefined, before: Entry, after: Entry): LineCounts | null | undefined {
-  if (!file || file.disk?.id !== after?.id) return undefined;
-  const isSame = (difference?: Difference) => difference?.lines !== undefined && difference.before?.id === before?.id;
-  return VIEWS.map((view) => file[view]).find(isSame)?.lines;
 }

@@ -4,47 +4,50 @@ import { writeFeedback } from "../core/feedback.ts";
 import { LIMITS } from "../core/limits.ts";
 import { entryOn } from "../core/listing.ts";
 import type { FileVersion } from "../core/protocol.ts";
-import { type Commits, rebase, type Snapshot } from "../core/snapshot.ts";
+import { type Base, type Commits, rebase, type Snapshot } from "../core/snapshot.ts";
 import { printablePath } from "../core/text.ts";
-import type { Thread } from "../core/thread.ts";
+import { afterMoves, type Thread } from "../core/thread.ts";
 import { hasBytes, sameEntry } from "../core/version.ts";
 import { mapPaced } from "../workspace/pace.ts";
 import type { Blobs } from "./blobs.ts";
 import type { FileList } from "./file-list.ts";
 
 /**
- * `reviewed` with the versions that the window named, on top of `head`. The disk has no say in it.
+ * `reviewed` with the versions that the window named, on top of `base`. The disk has no say in it.
  * A version whose bytes are gone is left out, so its file stays pending.
  */
 export async function markReviewed(
   reviewed: Snapshot,
   named: readonly FileVersion[],
-  head: string | null,
+  base: Base,
   { list, blobs, commits }: { list: FileList; blobs: Blobs; commits: Commits },
 ): Promise<Snapshot> {
   const stranger = named.find(({ path }) => !list.wasListed(path));
   if (stranger) throw new Error(`${printablePath(stranger.path)} is not part of this review.`);
   const shown = new Map(reviewed.files);
   await mapPaced(named, async ({ path, entry }) => {
-    const listed = list.get(path);
-    if (!listed?.reviewed) return;
-    if (!hasBytes(entry) || sameEntry(entry, listed.disk) || (await blobs.bytes(path, entry.id)))
-      shown.set(path, entry);
+    if (!list.isPending(path)) return;
+    const isOnDisk = sameEntry(entry, list.get(path)?.disk ?? null);
+    if (!hasBytes(entry) || isOnDisk || (await blobs.bytes(path, entry.id))) shown.set(path, entry);
   });
   const selection = named.map(({ path }) => path);
   const carried = await carry(reviewed, { base: reviewed.base, files: shown }, selection, reviewed, commits);
-  if (carried.kind === "conflict") throw new Error(`The baseline changed under ${carried.paths.join(", ")}.`);
-  return rebase(carried.snapshot, head, commits);
+  return rebase(carried.snapshot, base, commits);
 }
 
 /** The feedback for `threads`, with the line numbers that their code has now. */
 export async function feedbackFor(threads: readonly Thread[], list: FileList, blobs: Blobs): Promise<string> {
-  const placed = await mapPaced(threads, async (thread) => {
-    const { anchor } = thread;
-    if (!anchor?.lines) return { thread, place: null };
-    const file = list.get(anchor.path);
-    const entry = file ? entryOn(file, anchor.lines.side) : null;
-    return { thread, place: await placeIn(anchor.lines, entry, (id) => blobs.lines(anchor.path, id, LIMITS.content)) };
-  });
+  const placed = await mapPaced(
+    threads.map((thread) => afterMoves(thread, list.moves)),
+    async (thread) => {
+      const { anchor } = thread;
+      if (!anchor?.lines) return { thread, place: null };
+      const entry = entryOn(list.get(anchor.path), anchor.lines);
+      return {
+        thread,
+        place: await placeIn(anchor.lines, entry, (id) => blobs.lines(anchor.path, id, LIMITS.content)),
+      };
+    },
+  );
   return writeFeedback(placed);
 }

@@ -1,8 +1,8 @@
 import { createHash } from "node:crypto";
 import * as v from "valibot";
-import type { Snapshot } from "../core/snapshot.ts";
-import type { Repository } from "../workspace/repository.ts";
+import { baseAt, type Snapshot } from "../core/snapshot.ts";
 import type { StateFolder } from "../workspace/state-folder.ts";
+import type { Workspace } from "../workspace/workspace.ts";
 import { findBaseline } from "./baseline.ts";
 import { ReviewLog } from "./log.ts";
 
@@ -15,19 +15,19 @@ const LastReview = v.object({
 });
 export type LastReview = v.InferOutput<typeof LastReview>;
 
-function fileOf(workspace: string): string {
-  return `workspaces/${createHash("sha256").update(workspace).digest("hex").slice(0, 32)}.json`;
+function fileOf(root: string): string {
+  return `workspaces/${createHash("sha256").update(root).digest("hex").slice(0, 32)}.json`;
 }
 
-export function readLastReview(folder: StateFolder, workspace: string): Promise<LastReview | null> {
-  return folder.readJson(fileOf(workspace), LastReview);
+export function readLastReview(folder: StateFolder, root: string): Promise<LastReview | null> {
+  return folder.readJson(fileOf(root), LastReview);
 }
 
-export async function writeLastReview(folder: StateFolder, workspace: string, log: ReviewLog): Promise<void> {
+export async function writeLastReview(folder: StateFolder, root: string, log: ReviewLog): Promise<void> {
   const { start, checkpoints } = log.state;
   const checkpointAt = [...checkpoints.values()].at(-1)?.createdAt ?? 0;
   const last: LastReview = { version: 1, review: start?.id ?? "", checkpointAt, entries: log.checkpointEntries };
-  await folder.write(fileOf(workspace), JSON.stringify(last));
+  await folder.write(fileOf(root), JSON.stringify(last));
 }
 
 export interface Replayed {
@@ -38,16 +38,12 @@ export interface Replayed {
   readonly notices: readonly string[];
 }
 
-export async function replayLastReview(
-  last: LastReview,
-  repository: Repository,
-  folder: StateFolder,
-): Promise<Replayed> {
+export async function replayLastReview(last: LastReview, workspace: Workspace, folder: StateFolder): Promise<Replayed> {
   const append = () => {
     throw new Error("An earlier review cannot be changed.");
   };
-  const log = await new ReviewLog({ readLog: () => last.entries, append }, repository, folder).replay();
-  const { checkpoint, snapshot, notices } = await findBaseline(log.state, repository.commits, null);
+  const log = await new ReviewLog({ readLog: () => last.entries, append }, workspace, folder).replay();
+  const { checkpoint, snapshot, notices } = await findBaseline(log.state, workspace.commits, baseAt(null));
   if (!checkpoint)
     throw new Error("The last review is damaged or its commit is gone, so its checkpoint cannot be used.");
   return { log, snapshot, createdAt: checkpoint.createdAt, notices: [...log.notices, ...notices] };

@@ -1,20 +1,24 @@
 import { randomUUID } from "node:crypto";
 import { basename } from "node:path";
 import type { Summary, Update } from "../core/protocol.ts";
+import { snapshotOf } from "../core/snapshot.ts";
+import type { Draft } from "../core/thread.ts";
 import { Monitor } from "../workspace/monitor.ts";
 import { ObjectStore } from "../workspace/object-store.ts";
-import type { Repository } from "../workspace/repository.ts";
 import { Scanner } from "../workspace/scanner.ts";
 import type { StateFolder } from "../workspace/state-folder.ts";
+import type { Workspace } from "../workspace/workspace.ts";
 import { type Baseline, findBaseline } from "./baseline.ts";
 import { Blobs } from "./blobs.ts";
-import { FileList } from "./file-list.ts";
+import { FileList, type Pairs } from "./file-list.ts";
 import type { Host } from "./host.ts";
 import { ReviewLog } from "./log.ts";
 import type { Opened } from "./opened.ts";
+import { type Replayed, replayUpstream } from "./upstream.ts";
 
 export interface LiveContext {
-  readonly repository: Repository;
+  readonly workspace: Workspace;
+  readonly drafts: () => Iterable<Draft>;
   readonly host: Host;
   readonly folder: StateFolder;
   readonly opened: Opened;
@@ -35,25 +39,27 @@ export class LiveViews {
   readonly list: FileList;
   readonly #context: LiveContext;
   readonly #monitor: Monitor;
-  #baseline: Baseline | undefined;
+  #baseline: (Baseline & Replayed) | undefined;
   /** A scan's changes did not reach the list, so the next one must cover everything. */
   #isBehind = true;
 
   constructor(context: LiveContext) {
-    const { repository, host, folder, opened, fault } = context;
+    const { workspace, host, folder, opened, fault } = context;
     this.#context = context;
-    this.log = new ReviewLog(host, repository, folder);
-    this.scanner = new Scanner(repository);
+    this.log = new ReviewLog(host, workspace, folder);
+    this.scanner = new Scanner(workspace);
     this.store = new ObjectStore(folder);
-    this.blobs = new Blobs({ repository, scanner: this.scanner, store: this.store, opened, log: () => this.log });
-    this.list = new FileList(repository, this.scanner, this.blobs);
-    this.#monitor = new Monitor(repository, this.scanner, {
-      changed: (paths, moved) => this.#update(moved || this.#isBehind ? null : paths),
+    this.blobs = new Blobs({ workspace, scanner: this.scanner, store: this.store, opened, log: () => this.log });
+    this.list = new FileList(workspace, this.scanner, this.blobs);
+    this.#monitor = new Monitor(workspace, this.scanner, {
+      changed: async (paths) => {
+        if (paths?.length !== 0 || this.#isBehind) await this.#update(paths);
+      },
       fault,
     });
   }
 
-  get baseline(): Baseline {
+  get baseline(): Baseline & Replayed {
     if (!this.#baseline) throw new Error("The review is still loading.");
     return this.#baseline;
   }
@@ -74,53 +80,82 @@ export class LiveViews {
 
   /** Reads the host's log again, as it is another branch now. */
   reload(): Promise<void> {
-    const { host, repository, folder } = this.#context;
+    const { host, workspace, folder } = this.#context;
     return this.#monitor.exclusive(async () => {
-      this.log = await new ReviewLog(host, repository, folder).replay();
+      this.log = await new ReviewLog(host, workspace, folder).replay();
       await this.#update(null);
     });
   }
 
-  /** Call after appending a checkpoint. */
-  moveBaseline(): Promise<void> {
-    return this.#monitor.exclusive(() => this.#update(null));
+  /** Works out the list again, or only `paths` and what is left to pair. Call after appending a checkpoint. */
+  refresh(paths: string[] | null = null): Promise<void> {
+    return this.#monitor.exclusive(() => this.#update(paths));
   }
 
-  async #update(paths: string[] | null): Promise<void> {
-    if (paths?.length === 0) return;
-    const { opened, publish, fault } = this.#context;
+  async #update(changed: string[] | null): Promise<void> {
+    const { opened, publish, drafts } = this.#context;
+    const paths = this.#isBehind ? null : changed;
     this.#isBehind = true;
     const baseline = paths ? this.baseline : await this.#findBaseline();
-    await this.list.update(baseline.snapshot, paths, (patch) => {
+    const { disk, position } = this.scanner;
+    const pairs: Pairs = {
+      reviewed: { from: baseline.reviewed, to: disk },
+      head: { from: snapshotOf(position.committed), to: disk },
+      ...(baseline.upstream && { upstream: { from: baseline.snapshot, to: baseline.reviewed } }),
+    };
+    const anchors = [...this.log.state.unsent.values(), ...drafts()].flatMap(({ anchor }) => anchor ?? []);
+    await this.list.update(pairs, paths, anchors, (patch) => {
       this.#baseline = baseline;
       opened.beginRound(baseline.id);
-      if (!paths) publish({ ...patch, summary: this.#summarize(baseline), opened: opened.list() });
-      else if (patch.files.length + patch.gone.length > 0) publish(patch);
+      if (!paths)
+        publish({ ...patch, summary: { ...patch.summary, ...this.#summarize(baseline) }, opened: opened.list() });
+      else if (patch.summary || patch.files.length + patch.gone.length > 0) publish(patch);
     });
     this.#isBehind = false;
-    this.list.countRest(publish).catch(fault);
+    this.list
+      .catchUp(publish, () => this.refresh([]))
+      .catch(() => {
+        // The list stands without its details. Whatever keeps failing here fails the next full scan, which reports it.
+        this.#isBehind = true;
+      });
   }
 
-  async #findBaseline(): Promise<Baseline> {
-    const { log, scanner } = this;
+  async #findBaseline(): Promise<Baseline & Replayed> {
+    const { log, scanner, blobs } = this;
+    const { commits } = this.#context.workspace;
+    const { position } = scanner;
     if (log.state.start === null) {
       // Today's HEAD is a baseline only for a new log. In one that has lost its start, it could hide commits.
       const [first] = log.state.checkpoints.values();
-      const head = first ? first.head : log.notices.length > 0 ? UNKNOWN_COMMIT : scanner.head;
-      await log.append({ event: { type: "start", start: { id: randomUUID(), head } } });
+      const today = { head: scanner.head, inner: position.committed.inner, branch: position.branch };
+      const standing = first ? { head: first.head } : log.notices.length > 0 ? { head: UNKNOWN_COMMIT } : today;
+      await log.append({ event: { type: "start", start: { id: randomUUID(), ...standing } } });
     }
-    const baseline = await findBaseline(log.state, this.#context.repository.commits, scanner.head);
-    await scanner.follow(baseline.snapshot.files.keys());
-    return baseline;
+    const baseline = await findBaseline(log.state, commits, position.committed);
+    const replayed = await replayUpstream(baseline.snapshot, position, commits, blobs);
+    await scanner.follow([...baseline.snapshot.files.keys(), ...replayed.reviewed.files.keys()]);
+    return { ...baseline, ...replayed };
   }
 
-  #summarize({ id, checkpoint, lost, notices }: Baseline): Partial<Summary> {
-    const { branch, head } = this.scanner;
+  #summarize({
+    id,
+    checkpoint,
+    lost,
+    notices,
+    upstream,
+    branch: baselineBranch,
+  }: Baseline & Replayed): Partial<Summary> {
+    const { head, position } = this.scanner;
+    const { branch } = position;
+    // A rebase detaches HEAD, but leaves no branch.
+    const hasSwitched = baselineBranch !== undefined && baselineBranch !== branch && !position.rebasing;
     return {
-      workspace: { name: basename(this.#context.repository.root), branch, head },
+      workspace: { name: basename(this.#context.workspace.root), branch, head },
       baseline: {
         id,
         lost,
+        upstream,
+        leftBranch: hasSwitched ? (baselineBranch ?? "a detached HEAD") : undefined,
         checkpointAt: checkpoint?.createdAt ?? null,
         hasFeedback: this.log.state.lastFeedback !== "",
       },

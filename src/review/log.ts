@@ -2,8 +2,8 @@ import * as v from "valibot";
 import { ReviewState } from "../core/events.ts";
 import { plural } from "../core/text.ts";
 import { paced } from "../workspace/pace.ts";
-import type { Repository } from "../workspace/repository.ts";
 import type { StateFolder } from "../workspace/state-folder.ts";
+import type { Workspace } from "../workspace/workspace.ts";
 import { importCheckpoint } from "./checkpoint-v1.ts";
 import { Deltas } from "./deltas.ts";
 import { CHECKPOINT_ENTRY, decodeEntry, encodeEntry, type Recorded, VERSION } from "./entries.ts";
@@ -19,18 +19,18 @@ export class ReviewLog {
   /** Enough to rebuild the checkpoints somewhere else. */
   readonly checkpointEntries: LogEntry[] = [];
   readonly #host: Pick<Host, "readLog" | "append">;
-  readonly #repository: Repository;
+  readonly #workspace: Workspace;
   readonly #folder: StateFolder;
   readonly #importedBlobs = new Map<string, Buffer>();
   readonly #skipped = { damaged: 0, newer: 0, files: 0 };
   #key: Key | null = null;
   #isCurrent = true;
 
-  constructor(host: Pick<Host, "readLog" | "append">, repository: Repository, folder: StateFolder) {
+  constructor(host: Pick<Host, "readLog" | "append">, workspace: Workspace, folder: StateFolder) {
     this.#host = host;
-    this.#repository = repository;
+    this.#workspace = workspace;
     this.#folder = folder;
-    this.deltas = new Deltas(async (id) => (await repository.commits.object(id))?.bytes ?? null);
+    this.deltas = new Deltas(async (id) => (await workspace.top.commits.object(id))?.bytes ?? null);
   }
 
   async replay(): Promise<this> {
@@ -54,7 +54,7 @@ export class ReviewLog {
   }
 
   async #import(entry: LogEntry): Promise<Recorded> {
-    const { checkpoint, blobs, damaged } = await importCheckpoint(entry.data, this.#repository);
+    const { checkpoint, blobs, damaged } = await importCheckpoint(entry.data, this.#workspace);
     for (const [id, bytes] of blobs) this.#importedBlobs.set(id, bytes);
     this.#skipped.files = damaged;
     return { event: { type: "checkpoint", checkpoint } };

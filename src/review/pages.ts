@@ -1,6 +1,10 @@
 import * as v from "valibot";
 import { messageOf } from "../core/errors.ts";
 import { Command, type HostMessage, Request, type Summary, type Update } from "../core/protocol.ts";
+import { paced } from "../workspace/pace.ts";
+
+/** More files than this in one message would hold up pi while it is written out. */
+const FILES_PER_MESSAGE = 1000;
 
 export type Send = (message: HostMessage) => void;
 
@@ -20,7 +24,8 @@ export class Pages {
     this.summary = summary;
   }
 
-  connect(send: Send, run: (command: Command) => Promise<unknown>, everything: () => Update): Connection {
+  connect(transport: Send, run: (command: Command) => Promise<unknown>, everything: () => Update): Connection {
+    const send = inParts(transport);
     const answer = async (input: unknown) => {
       const parsed = v.safeParse(Command, input, { abortEarly: true });
       if (!parsed.success) throw new Error(`Refused a message from the page: ${describe(parsed.issues[0])}.`);
@@ -53,6 +58,24 @@ export class Pages {
     for (const send of this.#greeted) send(message);
     return this.#greeted.size > 0;
   }
+}
+
+/** Sends a long list of files piece by piece, and keeps every later message behind it. */
+function inParts(transport: Send): Send {
+  const waiting: HostMessage[] = [];
+  const drain = async () => {
+    for (; waiting[0]; waiting.shift()) await paced(() => transport(waiting[0] as HostMessage));
+  };
+  return (message) => {
+    const files = (message.type === "update" && message.files) || [];
+    const isIdle = waiting.length === 0;
+    if (isIdle && files.length <= FILES_PER_MESSAGE) return transport(message);
+    for (let at = 0; at < files.length; at += FILES_PER_MESSAGE) {
+      waiting.push({ type: "part", files: files.slice(at, at + FILES_PER_MESSAGE) });
+    }
+    waiting.push(message.type === "update" ? { ...message, files: [] } : message);
+    if (isIdle) void drain();
+  };
 }
 
 function describe(issue: v.BaseIssue<unknown>): string {

@@ -4,12 +4,12 @@ import { messageOf } from "../core/errors.ts";
 import type { Checkpoint } from "../core/events.ts";
 import { LIMITS } from "../core/limits.ts";
 import type { Command, FileVersion, Finished, Summary, Update } from "../core/protocol.ts";
-import { commitSnapshot, type Snapshot } from "../core/snapshot.ts";
+import { type Snapshot, snapshotOf } from "../core/snapshot.ts";
 import { printablePath } from "../core/text.ts";
 import type { Draft } from "../core/thread.ts";
 import { hasBytes } from "../core/version.ts";
-import { Repository } from "../workspace/repository.ts";
 import { StateFolder } from "../workspace/state-folder.ts";
+import { Workspace } from "../workspace/workspace.ts";
 import { appendCheckpoint } from "./checkpoint.ts";
 import { Comments } from "./comments.ts";
 import { type DraftFile, DraftFiles } from "./draft-files.ts";
@@ -38,7 +38,7 @@ export interface ReviewOptions {
 /** A live review of one workspace: the commands that pages send, with one queue for those that change the log. */
 export class Review {
   readonly #options: ReviewOptions;
-  readonly #repository: Repository;
+  readonly #workspace: Workspace;
   readonly #folder: StateFolder;
   readonly #preferences: PreferenceFile;
   readonly #draftFiles: DraftFiles;
@@ -53,21 +53,22 @@ export class Review {
   /** Finds the repository. Pages may connect from here on; `start` gives them something to show. */
   static async open(options: ReviewOptions): Promise<Review> {
     const file = new PreferenceFile(new StateFolder(options.stateFolder));
-    const [repository, preferences] = await Promise.all([Repository.open(options.folder), file.read()]);
-    const workspace = { name: basename(repository.root), branch: null, head: null };
-    const empty = { baseline: null, threads: [], drafts: [], offer: null, notices: [], fault: null };
-    return new Review(options, repository, file, { workspace, preferences, ...empty });
+    const [workspace, preferences] = await Promise.all([Workspace.open(options.folder), file.read()]);
+    const title = { name: basename(workspace.root), branch: null, head: null };
+    const empty = { baseline: null, threads: [], drafts: [], moves: [], offer: null, notices: [], fault: null };
+    return new Review(options, workspace, file, { workspace: title, preferences, ...empty });
   }
 
-  private constructor(options: ReviewOptions, repository: Repository, preferences: PreferenceFile, summary: Summary) {
+  private constructor(options: ReviewOptions, workspace: Workspace, preferences: PreferenceFile, summary: Summary) {
     this.#options = options;
-    this.#repository = repository;
+    this.#workspace = workspace;
     this.#preferences = preferences;
     this.#folder = new StateFolder(options.scratchFolder ?? options.stateFolder);
     this.#draftFiles = new DraftFiles(this.#folder);
     this.#pages = new Pages(summary);
     this.#views = new LiveViews({
-      repository,
+      workspace,
+      drafts: () => this.#comments.drafts.values(),
       host: options.host,
       folder: this.#folder,
       opened: options.opened,
@@ -76,7 +77,7 @@ export class Review {
     });
     this.#comments = new Comments({
       log: () => this.#views.log,
-      workspace: repository.root,
+      workspace: workspace.root,
       files: this.#draftFiles,
       blobs: this.#views.blobs,
       inBackground: (work) => this.#inBackground(work),
@@ -121,7 +122,7 @@ export class Review {
     await this.#views.close();
     await this.#mutations(() => undefined);
     while (this.#background.size > 0) await Promise.all(this.#background);
-    this.#repository.close();
+    this.#workspace.close();
   }
 
   async #run(command: Command): Promise<unknown> {
@@ -135,6 +136,7 @@ export class Review {
           command.path,
           command.blob,
           command.large ? LIMITS.content : LIMITS.drawnAtOnce,
+          true,
         );
       case "shown":
         return this.#shown(command.baseline, command.file);
@@ -149,7 +151,7 @@ export class Review {
       case "delete-comment":
         return this.#mutate(() => this.#comments.delete(command.id));
       case "finish":
-        return this.#mutate(() => this.#finish(command.baseline, command.files));
+        return this.#mutate(() => this.#finish(command));
       case "insert-feedback":
         return this.#deliver(this.#views.log.state.lastFeedback);
       case "continue":
@@ -191,19 +193,21 @@ export class Review {
     this.#publish({ summary: { drafts: [...this.#comments.drafts.values()] } });
   }
 
-  async #finish(baselineId: string, files: readonly FileVersion[]): Promise<Finished> {
+  async #finish({ baseline: baselineId, upstream, files }: Command & { type: "finish" }): Promise<Finished> {
     const { baseline, log, list, blobs, scanner } = this.#views;
     if (baselineId !== baseline.id) throw new Error("That round is already finished. Nothing more was marked.");
     if (baseline.lost) throw new Error("The baseline is gone. Choose Start from HEAD first.");
-    const { commits } = this.#repository;
-    const reviewed = await markReviewed(baseline.snapshot, files, scanner.head, { list, blobs, commits });
+    if (upstream !== baseline.upstream) throw new Error("What came from upstream has just changed. Look again first.");
+    const { commits } = this.#workspace;
+    const reviewed = await markReviewed(baseline.reviewed, files, scanner.disk.base, { list, blobs, commits });
+    const rows = files.filter(({ path }) => list.get(path)?.reviewed);
     for (const draft of [...this.#comments.drafts.values()]) await this.#comments.save(draft);
     const threads = [...log.state.unsent.values()];
     const feedback = await feedbackFor(threads, list, blobs);
     await this.#checkpoint(reviewed, { createdAt: Date.now(), threads: threads.map(({ id }) => id), feedback });
     if (feedback) this.#deliver(feedback);
-    const stillPending = files.filter(({ path }) => list.get(path)?.reviewed).length;
-    return { files: files.length - stillPending, comments: threads.length, stillPending: list.pending };
+    const marked = rows.filter(({ path }) => !list.isPending(path));
+    return { files: marked.length, comments: threads.length, stillPending: list.pending };
   }
 
   async #checkpoint(
@@ -211,16 +215,21 @@ export class Review {
     details: Pick<Checkpoint, "createdAt" | "threads" | "feedback">,
     bytesOf = (path: string, id: string) => this.#views.blobs.bytes(path, id),
   ): Promise<void> {
-    const { log, baseline, store } = this.#views;
-    await appendCheckpoint({ log, baseline, store, commits: this.#repository.commits, bytesOf }, snapshot, details);
+    const { log, baseline, store, scanner } = this.#views;
+    // A rebase detaches HEAD, and will come back to its branch.
+    const branch = scanner.position.rebasing ? baseline.branch : scanner.position.branch;
+    await appendCheckpoint({ log, baseline, store, commits: this.#workspace.commits, bytesOf }, snapshot, {
+      branch,
+      ...details,
+    });
     // The copies of the comments go only once the feedback that has them is on disk.
     const remember = async () => {
-      await writeLastReview(this.#folder, this.#repository.root, log);
+      await writeLastReview(this.#folder, this.#workspace.root, log);
       for (const id of details.threads) this.#comments.sync(id);
     };
     this.#inBackground(this.#mutations(remember));
     this.#publish({ summary: { offer: null } });
-    await this.#views.moveBaseline().catch((error) => this.#setFault(messageOf(error)));
+    await this.#views.refresh().catch((error) => this.#setFault(messageOf(error)));
   }
 
   #deliver(feedback: string): void {
@@ -229,9 +238,13 @@ export class Review {
   }
 
   async #restartFrom(head: string | null): Promise<void> {
-    if (!this.#views.baseline.lost) return;
+    if (!this.#views.baseline.lost && this.#pages.summary.baseline?.leftBranch === undefined) return;
     if (head !== this.#views.scanner.head) throw new Error("HEAD has just moved. Look again before you start from it.");
-    await this.#checkpoint(commitSnapshot(head), { createdAt: Date.now(), threads: [], feedback: "" });
+    await this.#checkpoint(snapshotOf(this.#views.scanner.position.committed), {
+      createdAt: Date.now(),
+      threads: [],
+      feedback: "",
+    });
   }
 
   async #leftBehind(): Promise<{ last: LastReview | null; drafts: DraftFile[] }> {
@@ -240,7 +253,7 @@ export class Review {
     const drafts = this.#comments.restore(files);
     const { start, checkpoints } = this.#views.log.state;
     if (checkpoints.size > 0) return { last: null, drafts: [] };
-    const last = await readLastReview(this.#folder, this.#repository.root);
+    const last = await readLastReview(this.#folder, this.#workspace.root);
     return { last: last?.review === start?.id ? null : last, drafts };
   }
 
@@ -250,6 +263,8 @@ export class Review {
       this.#publish({ summary: { offer: last || drafts.length > 0 ? offer : null } });
     });
     await restoring.catch((error) => this.#report(error));
+    // Their files may have moved meanwhile.
+    if (this.#comments.drafts.size > 0) await this.#views.refresh([]);
     this.#publishComments();
   }
 
@@ -261,7 +276,7 @@ export class Review {
     }
     this.#publish({ summary: { offer: null } });
     if (last === null) return;
-    const { log, snapshot, createdAt, notices } = await replayLastReview(last, this.#repository, this.#folder);
+    const { log, snapshot, createdAt, notices } = await replayLastReview(last, this.#workspace, this.#folder);
     const details = { createdAt, threads: [], feedback: log.state.lastFeedback };
     const blobs = this.#views.blobs.in(log);
     await this.#checkpoint(snapshot, details, (path, id) => blobs.bytes(path, id));

@@ -1,14 +1,13 @@
 import { constants, lstat as lstatCallback, readFile as readFileCallback, type Stats } from "node:fs";
-import { open, readlink } from "node:fs/promises";
+import { open, readdir, readlink } from "node:fs/promises";
 import { promisify } from "node:util";
 import { causeOf, hasCode, unlessAbsent } from "../core/errors.ts";
 import { LIMITS } from "../core/limits.ts";
 import { folderOf } from "../core/paths.ts";
 import type { Entry, Version } from "../core/version.ts";
-import { folderGone, Git, GitError } from "./git.ts";
-import { mapPaced } from "./pace.ts";
-import type { DiskSupport, Repository } from "./repository.ts";
-import { readStatus } from "./status.ts";
+import { folderGone } from "./git.ts";
+import type { DiskSupport } from "./repository.ts";
+import type { Workspace } from "./workspace.ts";
 
 // The callback forms cost half of what `fs/promises` does per small file.
 const lstat = promisify(lstatCallback) as (path: Buffer) => Promise<Stats>;
@@ -42,18 +41,18 @@ function stampOf({ size, mtimeMs, ctimeMs, ino, mode }: Stats): string {
 
 /** One look at the disk. It remembers folders, so make a new one for each batch of paths. */
 export class DiskReader {
-  readonly #repository: Repository;
+  readonly #workspace: Workspace;
   readonly #folders = new Map<string, Promise<Stats | null>>();
 
-  constructor(repository: Repository) {
-    this.#repository = repository;
+  constructor(workspace: Workspace) {
+    this.#workspace = workspace;
   }
 
   /** `null` when the path does not exist, or lies behind a symlink. */
   async #stat(path: string): Promise<Stats | null> {
     if (path !== "" && !(await this.#folder(folderOf(path)))?.isDirectory()) return null;
-    const stats = await unlessAbsent(lstat(this.#repository.locate(path)));
-    if (stats === null && path === "") throw folderGone(this.#repository.root);
+    const stats = await unlessAbsent(lstat(this.#workspace.locate(path)));
+    if (stats === null && path === "") throw folderGone(this.#workspace.root);
     return stats;
   }
 
@@ -63,30 +62,26 @@ export class DiskReader {
     return stats;
   }
 
-  /** For a path that is gone, the time of the nearest folder that is left. */
-  async mtime(path: string): Promise<number> {
+  /** For a path that is gone, the time is that of the nearest folder that is left. */
+  async timeAndSize(path: string): Promise<{ mtime: number; size: number }> {
     const stats = await this.#stat(path).catch((error) => {
       if (hasCode(error, "EACCES", "EPERM")) return null;
       throw error;
     });
-    return stats ? stats.mtimeMs : this.mtime(folderOf(path));
-  }
-
-  /** Whether `path` is in a submodule or a nested repository. */
-  async isInInnerRepository(path: string): Promise<boolean> {
-    const folder = folderOf(path);
-    return folder !== "" && ((await this.#folder(`${folder}/.git`)) !== null || this.isInInnerRepository(folder));
+    if (stats) return { mtime: stats.mtimeMs, size: stats.isDirectory() ? 0 : stats.size };
+    return this.timeAndSize(folderOf(path));
   }
 
   async read(path: string): Promise<Buffer | null> {
     const stats = await this.#stat(path);
-    const location = this.#repository.locate(path);
+    const location = this.#workspace.locate(path);
     if (stats?.isSymbolicLink()) return unlessAbsent(readlink(location, "buffer"));
     return stats?.isFile() ? unlessAbsent(readFile(location, { flag: READ_FLAGS })) : null;
   }
 
   /** Returns `previous` itself while its stamp holds. */
-  async capture(path: string, committed: Entry, support: DiskSupport, previous?: Capture): Promise<Found> {
+  async capture(path: string, committed: Entry, previous?: Capture): Promise<Found> {
+    const support = await this.#workspace.ownerOf(path).repository.diskSupport();
     let stats: Stats | null = null;
     try {
       stats = await this.#stat(path);
@@ -98,14 +93,14 @@ export class DiskReader {
         return await this.#captureFile(path, stats, modeOf(stats, committed, support));
       }
     } catch (error) {
-      const isFault = !(error instanceof GitError || (error instanceof Error && "syscall" in error));
+      const isFault = !(error instanceof Error && "syscall" in error);
       if (isFault || hasCode(error, "EMFILE", "ENFILE")) throw error;
       if (!hasCode(error, "ENOENT", "ENOTDIR")) {
         return { capture: this.#opaque(stats, `It cannot be read (${causeOf(error)}).`) };
       }
     }
     if (previous?.entry === null) return { capture: previous };
-    return { capture: { entry: null, mtime: await this.mtime(folderOf(path)), size: 0, stamp: null } };
+    return { capture: { ...(await this.timeAndSize(folderOf(path))), size: 0, entry: null, stamp: null } };
   }
 
   async #captureFile(path: string, stats: Stats, mode: Version["mode"]): Promise<Found> {
@@ -116,44 +111,35 @@ export class DiskReader {
       return { capture: this.#opaque(stats, `It is too large to read (${Math.round(size / 2 ** 20)} MiB).`) };
     }
     const stamp = Date.now() - stats.ctimeMs > CLOCK_GRAIN_MS ? stampOf(stats) : null;
-    const location = this.#repository.locate(path);
+    const location = this.#workspace.locate(path);
     if (size > LIMITS.drawnAtOnce) {
-      const hash = this.#repository.blobHash(size);
+      const hash = this.#workspace.ownerOf(path).repository.blobHash(size);
       for await (const chunk of (await open(location, READ_FLAGS)).createReadStream({ end: size - 1 }))
         hash.update(chunk);
       return { capture: { entry: { id: hash.digest("hex"), mode }, mtime, size, stamp } };
     }
     const bytes = await (stats.isFile() ? readFile(location, { flag: READ_FLAGS }) : readlink(location, "buffer"));
     return {
-      capture: { entry: { id: this.#repository.blobId(bytes), mode }, mtime, size: bytes.length, stamp },
+      capture: { entry: { id: this.#workspace.blobId(path, bytes), mode }, mtime, size: bytes.length, stamp },
       bytes,
     };
   }
 
-  /** A submodule or a nested repository is one entry, which changes whenever anything in it does. */
+  /** The entry of a submodule or a nested repository is its commit. The files in it have their own. */
   async #captureRepository(path: string, stats: Stats, committed: Entry): Promise<Capture | null> {
     const common = { mtime: stats.mtimeMs, size: 0, stamp: null };
-    if ((await this.#folder(`${path}/.git`)) === null) {
-      // A submodule that was never checked out is an empty folder.
-      return committed?.mode === "repository" ? { ...common, entry: committed } : null;
-    }
-    const { head, paths } = await readStatus(new Git(`${this.#repository.root}/${path}`));
-    if (head !== null && paths.size === 0) return { ...common, entry: { id: head, mode: "repository" } };
-    const stamps = await mapPaced(paths, async (inner) => {
-      const found = await this.#stat(`${path}/${inner}`);
-      return [inner, found && stampOf(found)];
-    });
-    const id = this.#repository.blobId(Buffer.from(JSON.stringify([head, stamps])));
-    const problem = `It is a repository of its own, with uncommitted changes in ${[...paths].slice(0, 20).join(", ")}${paths.size > 20 ? " and more" : ""}. Review them there.`;
-    return {
-      ...common,
-      entry: { id, mode: "opaque" },
-      problem: paths.size > 0 ? problem : "It is an empty repository.",
-    };
+    const inner = this.#workspace.innerAt(path);
+    if (inner && "problem" in inner) return this.#opaque(stats, inner.problem);
+    if (inner) return inner.head === null ? null : { ...common, entry: { id: inner.head, mode: "repository" } };
+    if (committed?.mode !== "repository") return null;
+    // A submodule that was never checked out is an empty folder, and one that no survey has entered is clean.
+    const names = await readdir(this.#workspace.locate(path));
+    if (names.length === 0 || names.includes(".git")) return { ...common, entry: committed };
+    return this.#opaque(stats, "It is a submodule in HEAD, but holds files and no repository.");
   }
 
   #opaque(stats: Stats | null, problem: string): Capture {
-    const id = this.#repository.blobId(Buffer.from(stats ? stampOf(stats) : problem));
+    const id = this.#workspace.top.blobId(Buffer.from(stats ? stampOf(stats) : problem));
     return { entry: { id, mode: "opaque" }, mtime: stats?.mtimeMs ?? 0, size: stats?.size ?? 0, stamp: null, problem };
   }
 }

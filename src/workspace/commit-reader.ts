@@ -1,7 +1,6 @@
 import { createHash } from "node:crypto";
 import { LRUCache } from "lru-cache";
 import { LIMITS } from "../core/limits.ts";
-import type { Commits } from "../core/snapshot.ts";
 import type { Entry, Version } from "../core/version.ts";
 import type { Git } from "./git.ts";
 import { GitPipe } from "./git-pipe.ts";
@@ -15,19 +14,34 @@ export interface GitObject {
   readonly bytes: Buffer | null;
 }
 
+/** Stands for a path inside a submodule, which only that can answer for. */
+export interface Link {
+  readonly folder: string;
+  readonly commit: string;
+}
+
+/** How two commits differ. */
+export interface Differing {
+  readonly paths: readonly string[];
+  /** Those that are a submodule in either. */
+  readonly submodules: readonly string[];
+}
+
 const NEWLINE = 10;
 const SPACE = 32;
+/** The second digit of the mode 160000, which no other mode has. */
+const SUBMODULE_DIGIT = "6".charCodeAt(0);
 const MODES: Record<string, Version["mode"]> = { "100755": "executable", "120000": "symlink", "160000": "repository" };
 
-/** Reads commits, trees and blobs through one `git cat-file` process. */
-export class CommitReader implements Commits {
+/** Reads one repository's commits, trees and blobs through one `git cat-file` process. */
+export class CommitReader {
   readonly #git: Git;
   readonly #pipe: GitPipe;
   readonly #emptyTree: string;
-  readonly #entries = new LRUCache<string, Map<string, Entry>>({ max: 4 });
+  readonly #entries = new LRUCache<string, Map<string, Entry | Link>>({ max: 8 });
   /** A changed file's committed blob is read for its counts, for its diff and for its delta. */
   readonly #blobs = new LRUCache<string, GitObject>({ maxSize: 16 * 2 ** 20, maxEntrySize: LIMITS.delta });
-  readonly #differences = new LRUCache<string, string[]>({ max: 4 });
+  readonly #differences = new LRUCache<string, Differing>({ max: 8 });
 
   constructor(git: Git, algorithm: string) {
     this.#git = git;
@@ -57,9 +71,9 @@ export class CommitReader implements Commits {
     return commit === null || (await this.object(commit))?.type === "commit";
   }
 
-  async entries(commit: string | null, paths: readonly string[]): Promise<Entry[]> {
+  async entries(commit: string | null, paths: readonly string[]): Promise<(Entry | Link)[]> {
     if (commit === null) return paths.map(() => null);
-    const known = this.#entries.get(commit) ?? new Map<string, Entry>();
+    const known = this.#entries.get(commit) ?? new Map<string, Entry | Link>();
     this.#entries.set(commit, known);
     const unknown = paths.filter((path) => !known.has(path));
     if (unknown.length > 0) {
@@ -70,7 +84,12 @@ export class CommitReader implements Commits {
   }
 
   /** Finds `paths`, whose first `offset` characters lead to this tree. Reads each tree on the way once. */
-  async #descend(tree: string, offset: number, paths: readonly string[], found: Map<string, Entry>): Promise<void> {
+  async #descend(
+    tree: string,
+    offset: number,
+    paths: readonly string[],
+    found: Map<string, Entry | Link>,
+  ): Promise<void> {
     const bytes = (await this.object(tree))?.bytes;
     if (!bytes) throw new Error(`The repository has lost the object ${tree}. Run git fsck.`);
     const subtrees = await paced(() => {
@@ -90,6 +109,11 @@ export class CommitReader implements Commits {
           if (isTree) below.push({ id, offset: offset + name.length, paths: matches });
           else for (const path of matches) found.set(path, { id, mode });
         }
+        if (bytes[at + 1] === SUBMODULE_DIGIT) {
+          const commit = bytes.toString("hex", nameEnd + 1, nameEnd + 1 + idLength);
+          for (const path of wanted.get(`${name}/`) ?? [])
+            found.set(path, { folder: path.slice(0, offset + name.length), commit });
+        }
         at = nameEnd + 1 + idLength;
       }
       return below;
@@ -97,14 +121,23 @@ export class CommitReader implements Commits {
     await mapPaced(subtrees, (subtree) => this.#descend(subtree.id, subtree.offset, subtree.paths, found));
   }
 
-  async differingPaths(a: string | null, b: string | null): Promise<readonly string[]> {
+  async differing(a: string | null, b: string | null): Promise<Differing> {
     const trees = [a ?? this.#emptyTree, b ?? this.#emptyTree].sort();
-    const options = ["-r", "-z", "--name-only", "--no-renames", "--ignore-submodules=none"];
-    const paths =
-      this.#differences.get(trees.join()) ??
-      decodeRecords(await this.#git.run(["diff-tree", ...options, ...trees, "--"]));
-    this.#differences.set(trees.join(), paths);
-    return paths;
+    const known = this.#differences.get(trees.join());
+    if (known) return known;
+    const [paths, submodules]: [string[], string[]] = [[], []];
+    let modes: string | undefined;
+    const options = ["-r", "-z", "--raw", "--no-renames", "--ignore-submodules=none"];
+    await this.#git.records(["diff-tree", ...options, ...trees, "--"], (records) => {
+      // They alternate: the modes and ids, then the path.
+      for (const record of decodeRecords(records)) {
+        if (modes !== undefined) paths.push(record);
+        if (modes?.includes("160000")) submodules.push(record);
+        modes = modes === undefined ? record.slice(0, ":000000 000000".length) : undefined;
+      }
+    });
+    this.#differences.set(trees.join(), { paths, submodules });
+    return { paths, submodules };
   }
 
   close(): void {

@@ -28,6 +28,19 @@ export class Answers {
     return field;
   }
 
+  /** The next `count` fields that each end in a zero byte. */
+  async fields(count: number): Promise<string[]> {
+    let end = -1;
+    for (let found = 0; found < count; ) {
+      const next = this.#rest.indexOf(0, end + 1);
+      if (next < 0) this.#rest = Buffer.concat([this.#rest, await this.#next()]);
+      else [end, found] = [next, found + 1];
+    }
+    const fields = this.#rest.toString("utf8", 0, end).split("\0");
+    this.#rest = this.#rest.subarray(end + 1);
+    return fields;
+  }
+
   /** Consumes `length` bytes, and copies them into `target` as far as that has room. */
   async take(length: number, target?: Buffer): Promise<void> {
     for (let taken = 0; taken < length; ) {

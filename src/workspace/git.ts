@@ -3,6 +3,7 @@ import { once } from "node:events";
 import { existsSync } from "node:fs";
 import { text } from "node:stream/consumers";
 import { hasCode } from "../core/errors.ts";
+import { splitLines } from "../core/text.ts";
 import { paced } from "./pace.ts";
 
 /** Git must take no lock, rewrite no index, fetch nothing and ask nothing on pi's terminal. */
@@ -49,24 +50,60 @@ export class Git {
 
   async run(args: readonly string[], input?: Buffer): Promise<Buffer> {
     const chunks: Buffer[] = [];
-    const { status, stderr } = await this.#read(args, (chunk) => chunks.push(chunk), input);
+    const { status, stderr } = await this.#read(args, (chunk) => void chunks.push(chunk), { input });
     if (status !== 0) throw new GitError(status, Buffer.concat(chunks), stderr);
     return Buffer.concat(chunks);
   }
 
-  /** For output as long as the repository is large, which should never be in memory whole. */
-  async stream(args: readonly string[], take: (chunk: Buffer) => void): Promise<void> {
-    const { status, stderr } = await this.#read(args, take);
+  async lines(args: readonly string[], input?: Buffer): Promise<string[]> {
+    return splitLines((await this.run(args, input)).toString());
+  }
+
+  /** For output that should never be in memory whole. Git is stopped if `take` throws, or after `timeout` ms. */
+  async stream(args: readonly string[], take: (chunk: Buffer) => void, timeout?: number): Promise<void> {
+    const { status, stderr } = await this.#read(args, take, { timeout });
     if (status !== 0) throw new GitError(status, Buffer.alloc(0), stderr);
   }
 
-  async #read(args: readonly string[], take: (chunk: Buffer) => void, input?: Buffer) {
-    const child = await this.start(args);
-    child.stdin.end(input);
-    child.stdout.on("data", take);
-    const [stderr] = await Promise.all([text(child.stderr), once(child, "close")]);
-    return { status: child.exitCode, stderr };
+  /** Streams output whose records end in a zero byte, in pieces that hold only whole records. */
+  records(args: readonly string[], take: (records: Buffer) => void): Promise<void> {
+    let unfinished: Buffer = Buffer.alloc(0);
+    return this.stream(args, (chunk) => {
+      const bytes = Buffer.concat([unfinished, chunk]);
+      const end = bytes.lastIndexOf(0) + 1;
+      unfinished = bytes.subarray(end);
+      take(bytes.subarray(0, end));
+    });
   }
+
+  async #read(args: readonly string[], take: (chunk: Buffer) => void, options: { input?: Buffer; timeout?: number }) {
+    const child = await this.start(args);
+    child.stdin.end(options.input);
+    let timer: NodeJS.Timeout | undefined;
+    const timeUp = new Promise<never>((_, reject) => {
+      const stop = () => reject(new GitError(null, Buffer.alloc(0), `${args[0]} took too long`));
+      if (options.timeout) timer = setTimeout(stop, options.timeout);
+    });
+    const reading = async () => {
+      for await (const chunk of child.stdout) await paced(() => take(chunk));
+    };
+    try {
+      const [stderr] = await Promise.race([Promise.all([text(child.stderr), once(child, "close"), reading()]), timeUp]);
+      return { status: child.exitCode, stderr };
+    } finally {
+      clearTimeout(timer);
+      child.kill();
+    }
+  }
+}
+
+/** For a question that git answers with "there is none" by failing. Gives what it printed until then. */
+export async function despiteFailure(answer: Promise<Buffer>): Promise<string[]> {
+  const output = await answer.catch((error) => {
+    if (error instanceof GitError) return error.stdout;
+    throw error;
+  });
+  return splitLines(output.toString());
 }
 
 export function folderGone(folder: string): Error {

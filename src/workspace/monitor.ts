@@ -1,13 +1,13 @@
+import { isDeepStrictEqual } from "node:util";
 import pLimit from "p-limit";
 import { nameOf } from "../core/paths.ts";
-import type { Repository } from "./repository.ts";
 import type { Scanner } from "./scanner.ts";
-import { readStatus } from "./status.ts";
 import { Watcher } from "./watcher.ts";
+import type { Workspace } from "./workspace.ts";
 
 export interface MonitorListener {
-  /** Runs before the next scan begins. `moved` means that HEAD or the branch is another one. */
-  changed(paths: string[], moved: boolean): Promise<void>;
+  /** Runs before the next scan begins. `null` when any path may look different, as after a move of HEAD. */
+  changed(paths: string[] | null): Promise<void>;
   /** A scan failed, or, with `null`, a full one worked. */
   fault(error: unknown): void;
 }
@@ -15,6 +15,8 @@ export interface MonitorListener {
 /** Long enough for an editor to truncate and then write. */
 const SETTLE_MS = 3;
 const REFRESH_GAP_MS = 25;
+/** With more hints than this at once, `git status` is quicker. */
+const FLOOD = 2000;
 /** When `git status` runs next: after `ms`, or after `costs` times what it last took, whichever is later. */
 const RECONCILE = {
   structure: { ms: 20, costs: 1 },
@@ -27,7 +29,7 @@ const RECONCILE = {
 export class Monitor {
   /** Runs work between scans. */
   readonly exclusive = pLimit(1);
-  readonly #repository: Repository;
+  readonly #workspace: Workspace;
   readonly #scanner: Scanner;
   readonly #listener: MonitorListener;
   readonly #watcher: Watcher;
@@ -40,19 +42,25 @@ export class Monitor {
   readonly #reconciles = pLimit(1);
   #cost = 0;
   #rulesChanged = false;
-  #unchecked: string[] = [];
-  /** Listing the index for them takes time, so the first scan leaves it to the second. */
-  #mayHaveNewMarks = false;
+  #isWatching = false;
+  #hasFailed = false;
+  /** Listing the index takes time, so the first scan leaves it to the second. */
+  #mayHaveNewIndex = false;
   #closed = false;
 
-  constructor(repository: Repository, scanner: Scanner, listener: MonitorListener) {
-    this.#repository = repository;
+  constructor(workspace: Workspace, scanner: Scanner, listener: MonitorListener) {
+    this.#workspace = workspace;
     this.#scanner = scanner;
     this.#listener = listener;
-    this.#watcher = new Watcher(repository, {
+    this.#watcher = new Watcher(workspace, {
       path: (path) => this.#hint(path),
       structure: () => {
-        this.#mayHaveNewMarks = true;
+        this.#mayHaveNewIndex = true;
+        this.#schedule("structure");
+      },
+      rules: () => {
+        this.#rulesChanged = true;
+        this.#forgetIgnoreRules();
         this.#schedule("structure");
       },
     });
@@ -60,7 +68,8 @@ export class Monitor {
 
   /** Call after the first scan. The second one catches what changed before the watches stood. */
   async start(): Promise<void> {
-    await this.#watcher.start();
+    this.#isWatching = true;
+    await this.#watcher.watch();
     this.#schedule("structure");
   }
 
@@ -68,11 +77,6 @@ export class Monitor {
     if (this.#closed) return;
     this.#hints.add(path);
     this.#touchedDuringStatus?.add(path);
-    if (nameOf(path) === ".gitignore") {
-      this.#rulesChanged = true;
-      this.#repository.forgetIgnoreRules();
-      this.#schedule("structure");
-    }
     const wait = Math.max(SETTLE_MS, this.#lastRefresh + REFRESH_GAP_MS - performance.now());
     this.#refreshTimer ??= setTimeout(() => void this.#guard(this.exclusive(() => this.#refresh())), wait).unref();
   }
@@ -81,11 +85,12 @@ export class Monitor {
     const hints = [...this.#hints];
     this.#hints = new Set();
     this.#refreshTimer = undefined;
+    if (hints.length > FLOOD) return this.#schedule("structure");
     const { changed, relevant } = await this.#scanner.refresh(hints);
     if (relevant) this.#schedule("burst");
     if (changed.length === 0) return;
     this.#lastRefresh = performance.now();
-    await this.#listener.changed(changed, false);
+    await this.#listener.changed(changed);
   }
 
   #schedule(reason: keyof typeof RECONCILE): void {
@@ -97,7 +102,8 @@ export class Monitor {
   }
 
   async #reconcileAndRepeat(): Promise<void> {
-    const worked = await this.#guard(this.reconcile());
+    const isRetry = this.#hasFailed;
+    const worked = await this.#guard(this.reconcile(), isRetry);
     this.#schedule(worked && this.#watcher.complete ? "idle" : "unwatched");
   }
 
@@ -106,40 +112,52 @@ export class Monitor {
     return this.#reconciles(async () => {
       clearTimeout(this.#reconcileTimer);
       this.#reconcileDue = Number.POSITIVE_INFINITY;
-      this.#repository.forgetIgnoreRules();
-      if (this.#rulesChanged) {
-        this.#rulesChanged = false;
-        await this.#watcher.rewatch();
-      }
-      const isFirst = this.#cost === 0;
-      const listsIndex = this.#mayHaveNewMarks;
-      this.#mayHaveNewMarks = isFirst || !this.#watcher.complete;
-      if (listsIndex) this.#unchecked = await this.#repository.uncheckedPaths();
+      this.#forgetIgnoreRules();
+      const rulesChanged = this.#rulesChanged;
+      this.#rulesChanged = false;
+      const listsIndex = this.#mayHaveNewIndex;
+      this.#mayHaveNewIndex = this.#cost === 0 || !this.#isWatching || !this.#watcher.complete;
       const touched = new Set<string>();
       this.#touchedDuringStatus = touched;
       const started = performance.now();
       try {
-        const found = await readStatus(this.#repository.git);
-        const status = { ...found, paths: new Set([...found.paths, ...this.#unchecked]) };
+        const survey = await this.#workspace.survey(listsIndex);
+        const { position } = this.#scanner;
+        const hasNewRepositories =
+          this.#cost > 0 && !isDeepStrictEqual(survey.position.innerFolders, position.innerFolders);
         this.#cost = performance.now() - started;
         await this.exclusive(async () => {
-          const moved = status.head !== this.#scanner.head || status.branch !== this.#scanner.branch;
-          await this.#listener.changed(await this.#scanner.reconcile(status, touched), moved);
+          const changed = await this.#scanner.reconcile(survey, touched);
+          const hasNewRules = rulesChanged || changed.some((path) => nameOf(path) === ".gitattributes");
+          const looksDifferent = hasNewRules || !isDeepStrictEqual(survey.position, position);
+          if (looksDifferent) for (const { attributes } of this.#workspace.repositories) attributes.forget();
+          await this.#listener.changed(looksDifferent ? null : changed);
         });
+        if (this.#isWatching && (rulesChanged || hasNewRepositories)) {
+          this.#mayHaveNewIndex = true;
+          await this.start();
+        }
       } finally {
         this.#touchedDuringStatus = undefined;
       }
+      this.#hasFailed = false;
       this.#listener.fault(null);
     });
   }
 
-  async #guard(scan: Promise<void>): Promise<boolean> {
+  #forgetIgnoreRules(): void {
+    for (const repository of this.#workspace.repositories) repository.forgetIgnoreRules();
+  }
+
+  /** What is deleted under a scan can fail it once, so a failure is reported only when a full scan repeats it. */
+  async #guard(scan: Promise<void>, isRetry = false): Promise<boolean> {
     try {
       await scan;
       return true;
     } catch (error) {
-      if (!this.#closed) this.#listener.fault(error);
-      this.#schedule("unwatched");
+      if (isRetry && !this.#closed) this.#listener.fault(error);
+      if (!this.#hasFailed) this.#schedule("structure");
+      this.#hasFailed = true;
       return false;
     }
   }

@@ -23,3 +23,12 @@ export async function paced<T>(work: () => T): Promise<Awaited<T>> {
 export function mapPaced<T, R>(items: Iterable<T>, work: (item: T) => Promise<R> | R): Promise<R[]> {
   return pMap(items, (item) => paced(() => work(item)), { concurrency: IN_FLIGHT }) as Promise<R[]>;
 }
+
+/** For work so small that a promise for each item would cost more than the work. */
+export async function eachPaced<T>(items: Iterable<T>, work: (item: T) => void): Promise<void> {
+  let count = 0;
+  for (const item of items) {
+    work(item);
+    if (++count % 200 === 0) await paced(() => undefined);
+  }
+}

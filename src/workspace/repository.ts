@@ -1,10 +1,14 @@
 import { createHash, type Hash } from "node:crypto";
-import { resolve } from "node:path";
+import { access, readFile } from "node:fs/promises";
+import { join, resolve } from "node:path";
+import { unlessAbsent } from "../core/errors.ts";
+import { splitLines } from "../core/text.ts";
+import { Attributes } from "./attributes.ts";
 import { CommitReader } from "./commit-reader.ts";
-import { Git, GitError } from "./git.ts";
+import { despiteFailure, Git, GitError } from "./git.ts";
 import { GitPipe } from "./git-pipe.ts";
-import { decodePath, encodePath } from "./names.ts";
-import { mapPaced } from "./pace.ts";
+import { encodePath } from "./names.ts";
+import { type IndexFacts, readIndex, readStatus, type Status } from "./status.ts";
 
 /** Whether the disk can be believed about a file's mode. */
 export interface DiskSupport {
@@ -12,7 +16,16 @@ export interface DiskSupport {
   readonly symlinks: boolean;
 }
 
-/** The user's repository, read through the git program and never written. */
+/** What git is in the middle of. */
+export interface Operation {
+  /** The commits of a merge that is not committed yet. */
+  readonly merging: readonly string[];
+  readonly rebasing: boolean;
+}
+
+export class NoRepository extends Error {}
+
+/** One of the user's repositories, read through the git program and never written. Its paths start at its own root. */
 export class Repository {
   readonly root: string;
   readonly gitDir: string;
@@ -20,19 +33,22 @@ export class Repository {
   readonly commonDir: string;
   readonly git: Git;
   readonly commits: CommitReader;
+  readonly attributes: Attributes;
   readonly #algorithm: string;
   readonly #ignores: GitPipe;
+  #support: Promise<DiskSupport> | undefined;
+  #index: IndexFacts | undefined;
 
   /** Finds the repository that holds `folder`. */
   static async open(folder: string): Promise<Repository> {
     const questions = ["--show-toplevel", "--absolute-git-dir", "--git-common-dir", "--show-object-format"];
     try {
-      const answers = await new Git(folder).run(["rev-parse", ...questions]);
-      const [root = "", gitDir = "", commonDir = "", algorithm = ""] = answers.toString().split("\n");
+      const answers = await new Git(folder).lines(["rev-parse", ...questions]);
+      const [root = "", gitDir = "", commonDir = "", algorithm = ""] = answers;
       return new Repository(root, gitDir, resolve(folder, commonDir), algorithm);
     } catch (cause) {
       if (!(cause instanceof GitError && cause.message.includes("not a git repository"))) throw cause;
-      throw new Error(`${folder} is not in a git repository. Run git init there, or start in one.`, { cause });
+      throw new NoRepository(`${folder} is not in a git repository. Run git init there, or start in one.`, { cause });
     }
   }
 
@@ -44,12 +60,8 @@ export class Repository {
     // Named outright, so that git does not move on to an outer repository if this one is deleted.
     this.git = new Git(root, [`--git-dir=${gitDir}`, `--work-tree=${root}`]);
     this.commits = new CommitReader(this.git, algorithm);
+    this.attributes = new Attributes(this.git, commonDir);
     this.#ignores = new GitPipe(this.git, ["check-ignore", "--no-index", "--stdin", "-z", "-v", "--non-matching"]);
-  }
-
-  /** The path to give the file system. */
-  locate(path: string): Buffer {
-    return encodePath(path === "" ? this.root : `${this.root}/${path}`);
   }
 
   /** A hash that yields a blob id once it has been fed `size` bytes. */
@@ -64,50 +76,45 @@ export class Repository {
   /** Answers for `core.filemode`, `core.symlinks` and `core.sparsecheckout`; `undefined` where one is not set. */
   async #coreFlags(): Promise<(key: string) => boolean | undefined> {
     const query = ["config", "--type=bool", "--get-regexp", "^core\\.(filemode|symlinks|sparsecheckout)$"];
-    const output = await this.git.run(query).catch((error) => {
-      if (error instanceof GitError && error.status === 1) return "";
-      throw error;
-    });
-    const lines = output.toString().split("\n");
+    const lines = await despiteFailure(this.git.run(query));
     return (key) => lines.findLast((line) => line.startsWith(`core.${key} `))?.endsWith("true");
   }
 
-  async diskSupport(): Promise<DiskSupport> {
-    const flag = await this.#coreFlags();
-    return { executableBit: flag("filemode") ?? true, symlinks: flag("symlinks") ?? true };
+  diskSupport(): Promise<DiskSupport> {
+    this.#support ??= this.#coreFlags().then(
+      (flag) => ({ executableBit: flag("filemode") ?? true, symlinks: flag("symlinks") ?? true }),
+      (error) => {
+        this.#support = undefined;
+        throw error;
+      },
+    );
+    return this.#support;
   }
 
-  /**
-   * The tracked files that `git status` does not look at: those marked assume-unchanged or skip-worktree.
-   * A sparse checkout uses the second mark for the files that it leaves out, and takes it off those that are there.
-   */
-  async uncheckedPaths(): Promise<string[]> {
-    const marked = (await this.#coreFlags())("sparsecheckout") ? /\0h ([^\0]+)(?=\0)/g : /\0[hsS] ([^\0]+)(?=\0)/g;
-    const paths: string[] = [];
-    let unfinished = "\0";
-    await this.git.stream(["ls-files", "-v", "-z"], (chunk) => {
-      const records = unfinished + chunk.toString("latin1");
-      for (const [, path = ""] of records.matchAll(marked)) paths.push(decodePath(Buffer.from(path, "latin1")));
-      unfinished = records.slice(records.lastIndexOf("\0"));
-    });
-    return paths;
+  /** Once the index has been listed, it also names the files that git is told to skip, and every submodule. */
+  async status(listsIndex: boolean): Promise<Status> {
+    if (listsIndex) this.#index = await readIndex(this.git, (await this.#coreFlags())("sparsecheckout") ?? false);
+    const status = await readStatus(this.git, this.#index !== undefined);
+    for (const path of this.#index?.unchecked ?? []) status.paths.add(path);
+    for (const path of this.#index?.submodules ?? []) status.repositories.add(path);
+    return status;
   }
 
-  /** Those of `paths` that no ignore rule matches. Git refuses a path behind a symlink; then all count as kept. */
-  async notIgnored(paths: readonly string[]): Promise<string[]> {
-    const isIgnored = (path: string) =>
-      this.#ignores.ask(encodePath(`./${path}\0`), async (answers) => {
-        const fields: Buffer[] = [];
-        while (fields.length < 4) fields.push(await answers.until(0));
-        return /^[^!]/.test(String(fields[2]));
-      });
-    try {
-      const ignored = await mapPaced(paths, isIgnored);
-      return paths.filter((_, index) => !ignored[index]);
-    } catch (error) {
-      if (error instanceof GitError) return [...paths];
-      throw error;
-    }
+  async operation(): Promise<Operation> {
+    const exists = async (name: string) => (await unlessAbsent(access(join(this.gitDir, name)))) !== null;
+    const [merging, ...rebases] = await Promise.all([
+      unlessAbsent(readFile(join(this.gitDir, "MERGE_HEAD"), "utf8")),
+      exists("rebase-merge"),
+      exists("rebase-apply"),
+    ]);
+    return { merging: splitLines(merging ?? ""), rebasing: rebases.includes(true) };
+  }
+
+  /** Throws a `GitError` for a path behind a symlink. */
+  isIgnored(path: string): Promise<boolean> {
+    return this.#ignores.ask(encodePath(`./${path}\0`), async (answers) =>
+      /^[^!]/.test((await answers.fields(4))[2] ?? ""),
+    );
   }
 
   /** Git reads the rules once per process. */
@@ -116,18 +123,14 @@ export class Repository {
   }
 
   /** The ids that git would commit for these files. The list ends early at a file that git cannot read. */
-  async cleanIds(paths: readonly string[]): Promise<string[]> {
+  cleanIds(paths: readonly string[]): Promise<string[]> {
     const quote = (path: string) => `"${path.replace(/["\\]/g, "\\$&").replace(/\n/g, "\\n")}"\n`;
-    const input = encodePath(paths.map(quote).join(""));
-    const output = await this.git.run(["hash-object", "--stdin-paths"], input).catch((error) => {
-      if (error instanceof GitError) return error.stdout;
-      throw error;
-    });
-    return output.toString().split("\n").slice(0, -1);
+    return despiteFailure(this.git.run(["hash-object", "--stdin-paths"], encodePath(paths.map(quote).join(""))));
   }
 
   close(): void {
     this.commits.close();
+    this.attributes.close();
     this.#ignores.close();
   }
 }

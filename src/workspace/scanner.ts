@@ -1,13 +1,23 @@
 import { LRUCache } from "lru-cache";
 import { LIMITS } from "../core/limits.ts";
-import type { Snapshot } from "../core/snapshot.ts";
+import type { IndexMark } from "../core/listing.ts";
+import { baseAt, type Snapshot } from "../core/snapshot.ts";
 import { type Entry, hasBytes, sameEntry } from "../core/version.ts";
 import { type Capture, DiskReader } from "./capture.ts";
 import { mapPaced } from "./pace.ts";
-import type { DiskSupport, Repository } from "./repository.ts";
-import type { Status } from "./status.ts";
+import type { Position, Survey } from "./survey.ts";
+import type { Workspace } from "./workspace.ts";
 
 const sizeCalculation = (bytes: Buffer) => bytes.length + 1;
+
+const UNSCANNED: Position = {
+  checkedOut: baseAt(null),
+  committed: baseAt(null),
+  branch: null,
+  innerFolders: [],
+  merging: [],
+  rebasing: false,
+};
 
 interface Examined {
   readonly path: string;
@@ -20,10 +30,9 @@ interface Examined {
  * stamp says so. Run one method that returns changed paths at a time.
  */
 export class Scanner {
-  head: string | null = null;
-  branch: string | null = null;
-  readonly #repository: Repository;
-  #support: DiskSupport | undefined;
+  position = UNSCANNED;
+  readonly #workspace: Workspace;
+  #marks: ReadonlyMap<string, IndexMark> = new Map();
   readonly #captures = new Map<string, Capture>();
   readonly #entries = new Map<string, Entry>();
   /** Paths that are read from disk even where git calls them clean or ignored. */
@@ -32,13 +41,21 @@ export class Scanner {
   /** The window may still show, or be about to mark, a version that was just overwritten. */
   readonly #replacedBytes = new LRUCache<string, Buffer>({ max: 2000, maxSize: 4 * 2 ** 20, sizeCalculation });
 
-  constructor(repository: Repository) {
-    this.#repository = repository;
+  constructor(workspace: Workspace) {
+    this.#workspace = workspace;
   }
 
   /** Not a copy: it holds only until the next scan. */
   get disk(): Snapshot {
-    return { base: this.head, files: this.#entries };
+    return { base: this.position.checkedOut, files: this.#entries };
+  }
+
+  get head(): string | null {
+    return this.position.checkedOut.commit;
+  }
+
+  get marks(): ReadonlyMap<string, IndexMark> {
+    return this.#marks;
   }
 
   captureOf(path: string): Capture | undefined {
@@ -51,64 +68,76 @@ export class Scanner {
     if (cached) return cached;
     const capture = this.#captures.get(path);
     if (capture?.entry?.id !== id || capture.size > LIMITS.content) return null;
-    const bytes = await new DiskReader(this.#repository).read(path);
-    if (bytes === null || this.#repository.blobId(bytes) !== id) return null;
+    const bytes = await new DiskReader(this.#workspace).read(path);
+    if (bytes === null || this.#workspace.blobId(path, bytes) !== id) return null;
     this.#currentBytes.set(id, bytes);
     return bytes;
   }
 
   /** Looks at paths that may have changed. Returns those that did, and whether any was outside ignored files. */
   async refresh(paths: readonly string[]): Promise<{ changed: string[]; relevant: boolean }> {
-    const reader = new DiskReader(this.#repository);
-    const committed = await this.#repository.commits.entries(this.head, paths);
+    const committed = await this.#workspace.commits.entries(this.position.checkedOut, paths);
     const isKnown = (path: string, index: number) => this.#captures.has(path) || committed[index] !== null;
-    const known = paths.filter(isKnown);
-    const untracked = await this.#repository.notIgnored(paths.filter((path, index) => !isKnown(path, index)));
-    const inner = await mapPaced(untracked, (path) => reader.isInInnerRepository(path));
-    const examined = await this.#examine([...known, ...untracked.filter((_, index) => !inner[index])], reader);
-    const changed = this.#record(examined, ({ capture, committed }) => !sameEntry(capture.entry, committed));
-    return { changed, relevant: known.length + untracked.length > 0 };
+    const untracked = new Set(await this.#workspace.notIgnored(paths.filter((path, index) => !isKnown(path, index))));
+    const relevant = paths.filter((path, index) => untracked.has(path) || isKnown(path, index));
+    // Two kinds wait for the next full scan: a huge file, which may be written without pause and is slow to hash, and
+    // a clean one under a filter, of which only git can say whether it still is.
+    const mustWait = await mapPaced(relevant, async (path) => {
+      const capture = this.#captures.get(path);
+      return capture ? capture.size > LIMITS.content : (await this.#workspace.attributesOf(path)).converted;
+    });
+    const examined = await this.#examine(relevant.filter((_, index) => !mustWait[index]));
+    const changed = this.#record(examined, ({ path, capture, committed }) => {
+      // Git does not list a new FIFO or socket.
+      return !sameEntry(capture.entry, committed) && !(untracked.has(path) && capture.entry?.mode === "opaque");
+    });
+    return { changed, relevant: relevant.length > 0 };
   }
 
   /**
    * Brings everything in line with `git status`, which alone knows what is ignored or left out of a sparse checkout.
    * It is out of date about the paths in `touchedSince`.
    */
-  async reconcile(status: Status, touchedSince: ReadonlySet<string>): Promise<string[]> {
-    const paths = new Set([...status.paths, ...this.#captures.keys(), ...this.#followed]);
-    const isClean = (path: string) => !status.paths.has(path) && !touchedSince.has(path);
-    const examined = await this.#examine([...paths], new DiskReader(this.#repository), status.head, isClean);
-    this.head = status.head;
-    this.branch = status.branch;
-    return this.#record(examined, ({ path, capture, committed }) => {
+  async reconcile(survey: Survey, touchedSince: ReadonlySet<string>): Promise<string[]> {
+    const paths = new Set([...survey.paths, ...this.#captures.keys(), ...this.#followed]);
+    const isClean = (path: string) => !survey.paths.has(path) && !(touchedSince.has(path) && this.#captures.has(path));
+    const examined = await this.#examine([...paths], survey.position.checkedOut, isClean);
+    this.position = survey.position;
+    const changed = this.#record(examined, ({ path, capture, committed }) => {
       if (isClean(path) && (committed === null || capture.entry === null)) return false;
       return !sameEntry(capture.entry, committed);
     });
+    const previous = this.#marks;
+    const isStillThere = (path: string) => this.#entries.get(path) !== null;
+    this.#marks = new Map([
+      ...survey.marks,
+      ...survey.removed.filter(isStillThere).map((path) => [path, "staged"] as const),
+    ]);
+    const remarked = [...previous.keys(), ...this.#marks.keys()].filter(
+      (path) => previous.get(path) !== this.#marks.get(path),
+    );
+    return [...new Set([...changed, ...remarked])];
   }
 
   /** Sets the paths whose bytes matter even when they are ignored or committed: those of the baseline. */
   async follow(paths: Iterable<string>): Promise<void> {
     this.#followed = new Set(paths);
     const unread = [...this.#followed].filter((path) => !this.#captures.has(path));
-    this.#record(await this.#examine(unread, new DiskReader(this.#repository)), () => true);
+    this.#record(await this.#examine(unread), () => true);
   }
 
   async #examine(
     paths: string[],
-    reader: DiskReader,
-    head = this.head,
+    base = this.position.checkedOut,
     isClean: (path: string) => boolean = () => false,
   ): Promise<Examined[]> {
-    const [entries, support] = await Promise.all([
-      this.#repository.commits.entries(head, paths),
-      this.#support ?? this.#repository.diskSupport(),
-    ]);
-    this.#support = support;
+    const entries = await this.#workspace.commits.entries(base, paths);
+    const reader = new DiskReader(this.#workspace);
     const converted: Examined[] = [];
     const examined = await mapPaced(paths.entries(), async ([index, path]) => {
       const committed = entries[index] ?? null;
       const previous = this.#captures.get(path);
-      const { capture, bytes } = await reader.capture(path, committed, support, previous);
+      const { capture, bytes } = await reader.capture(path, committed, previous);
       const item: Examined = { path, committed, capture };
       const { entry } = capture;
       if (!hasBytes(entry)) return item;
@@ -120,19 +149,19 @@ export class Scanner {
       if (differs && (isClean(path) || (isNew && bytes?.includes("\r\n")))) converted.push(item);
       return item;
     });
-    if (converted.length > 0) await this.#addCleanIds(converted, support);
+    if (converted.length > 0) await this.#addCleanIds(converted);
     return examined;
   }
 
-  async #addCleanIds(items: Examined[], support: DiskSupport): Promise<void> {
-    const ids = await this.#repository.cleanIds(items.map(({ path }) => path));
+  async #addCleanIds(items: Examined[]): Promise<void> {
+    const ids = await this.#workspace.cleanIds(items.map(({ path }) => path));
     // Git read the file later than we did. Its answer is about our bytes only if the file still holds them.
-    const reader = new DiskReader(this.#repository);
-    await mapPaced(items.entries(), async ([index, item]) => {
+    const reader = new DiskReader(this.#workspace);
+    await mapPaced(items, async (item) => {
       const { entry } = item.capture;
-      const cleanId = ids[index];
+      const cleanId = ids.get(item.path);
       if (entry === null || cleanId === undefined || cleanId === entry.id) return;
-      const { capture } = await reader.capture(item.path, item.committed, support, item.capture);
+      const { capture } = await reader.capture(item.path, item.committed, item.capture);
       if (capture.entry?.id === entry.id) item.capture = { ...item.capture, entry: { ...entry, cleanId } };
     });
   }

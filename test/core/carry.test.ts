@@ -1,16 +1,16 @@
 import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { carry } from "../../src/core/carry.ts";
-import { compare, rebase } from "../../src/core/snapshot.ts";
+import { baseAt, compare, rebase } from "../../src/core/snapshot.ts";
 import { SEEDED } from "../support/scratch.ts";
 
 const PATHS = ["a", "b", "c/d", "__proto__"];
 const entry = fc.option(fc.record({ id: fc.constantFrom("1", "2", "3"), mode: fc.constantFrom("file", "executable") }));
 const table = fc.array(fc.tuple(fc.constantFrom(...PATHS), entry)).map((pairs) => new Map(pairs));
-const snapshot = fc.record({ base: fc.constantFrom(null, "x", "y"), files: table });
+const snapshot = fc.record({ base: fc.constantFrom(null, "x", "y").map((commit) => baseAt(commit)), files: table });
 const selection = fc.subarray(PATHS);
 const history = fc.record({ x: table, y: table }).map((trees) => {
-  const at = (commit, path) => trees[commit]?.get(path) ?? null;
+  const at = ({ commit }, path) => trees[commit]?.get(path) ?? null;
   return {
     entries: async (commit, paths) => paths.map((path) => at(commit, path)),
     differingPaths: async (a, b) => PATHS.filter((path) => JSON.stringify(at(a, path)) !== JSON.stringify(at(b, path))),
@@ -27,9 +27,9 @@ test("comparing lists exactly the paths that differ", () =>
 
 test("rebasing keeps the content, in a table with nothing to spare", () =>
   check(history, snapshot, async (commits, from) => {
-    const moved = await rebase(from, "y", commits);
+    const moved = await rebase(from, baseAt("y"), commits);
     expect(commits.whole(moved)).toEqual(commits.whole(from));
-    expect(moved.files.size).toBe((await compare({ base: "y", files: new Map() }, from, commits)).length);
+    expect(moved.files.size).toBe((await compare({ base: baseAt("y"), files: new Map() }, from, commits)).length);
   }));
 
 test("carrying onto the start takes the selected files, and carrying back undoes it", () =>
@@ -46,5 +46,5 @@ test("a changed file that the target has in a third state is a conflict, and not
   check(history, snapshot, snapshot, snapshot, selection, async (commits, from, to, onto, paths) => {
     const states = (index) => new Set([from, to, onto].map((one) => commits.whole(one)[index])).size;
     const conflicts = PATHS.filter((path, index) => paths.includes(path) && states(index) === 3);
-    expect((await carry(from, to, paths, onto, commits)).paths ?? []).toEqual(conflicts);
+    expect((await carry(from, to, paths, onto, commits)).conflicts).toEqual(conflicts);
   }));

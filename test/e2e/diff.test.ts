@@ -124,7 +124,7 @@ test("both lists draw only the rows in sight, newest first, and filter by keyboa
 
 test("a large file is drawn on request, and counts as opened only then", async () => {
   const { page } = await reviewOf({}, { "large.txt": numbered(120_000) });
-  await page.getByText("1.3 MiB").waitFor();
+  await page.locator("main").getByText("1.3 MiB").waitFor();
   await page.getByText("1 of 1 file not opened").waitFor();
   await page.button("Show diff").click();
   await page.getByText("All files opened").waitFor();

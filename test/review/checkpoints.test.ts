@@ -48,7 +48,12 @@ test("over random rounds, the baseline is what was finished, and a replay equals
       const differing = [...new Set([...disk.keys(), ...reviewed.keys()])].filter(
         (path) => disk.get(path) !== reviewed.get(path),
       );
-      expect(live.paths()).toEqual(differing.sort());
+      expect(
+        live
+          .known()
+          .map(({ path }) => path)
+          .sort(),
+      ).toEqual(differing.sort());
     }
     await live.review.close();
     const replayed = await openReview(place, live.log);

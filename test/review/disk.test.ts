@@ -45,7 +45,7 @@ test("modes, symlinks, FIFOs and inner repositories are listed, and no link is f
   chmodSync(at("run"), 0o755);
   symlinkSync("../outside", at("dir"));
   execFileSync("mkfifo", [at("pipe")]);
-  const inner = new ScratchRepository(at("inner")).write({ x: "1\n" }).commit();
+  new ScratchRepository(at("inner")).write({ x: "1\n" }).commit();
   const page = await openReview(place);
   const modes = Object.fromEntries(page.known().map(({ path, entry }) => [path, entry?.mode]));
   expect(modes).toEqual({
@@ -56,10 +56,7 @@ test("modes, symlinks, FIFOs and inner repositories are listed, and no link is f
     inner: "repository",
   });
   expect((await page.read("dir", "current")).text).toBe("../outside");
-  await page.finish();
-  inner.write({ x: "2\n" });
-  await page.review.rescan();
-  expect([page.paths(), page.files.get("inner").problem]).toEqual([["inner"], expect.stringContaining("changes in x")]);
+  expect(await page.finish()).toMatchObject({ files: 5, stillPending: 0 });
 });
 
 test("edits to files that git status is told to skip are listed, and files outside a sparse checkout are not", async () => {

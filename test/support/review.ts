@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { onTestFinished } from "vitest";
 import { quoteOf } from "../../src/core/anchor.ts";
-import { entryOn } from "../../src/core/listing.ts";
+import { afterOf, entryOn, versionsToMark } from "../../src/core/listing.ts";
 import { splitLines } from "../../src/core/text.ts";
 import { Opened } from "../../src/review/opened.ts";
 import { Review } from "../../src/review/review.ts";
@@ -41,16 +41,19 @@ export async function openReview({ repo, state }, log = [], { watch = false, fol
     return waiting[request].promise;
   };
   const paths = (view = "reviewed") => [...page.files.keys()].filter((path) => page.files.get(path)[view]).sort();
-  const known = () => paths().map((path) => ({ path, entry: page.files.get(path).disk }));
-  const read = (path, side) => ask({ type: "read", path, blob: entryOn(page.files.get(path), side).id, large: true });
+  const known = () => paths().flatMap((path) => versionsToMark(page.files.get(path), new Map()));
+  const read = (path, side) =>
+    ask({ type: "read", path, blob: entryOn(page.files.get(path), { side }).id, large: true });
   const draftOn = async (path, line, text, side = "current") => {
     const range = { start: line - 1, end: line };
     const quote = quoteOf(splitLines((await read(path, side)).text), range);
-    const lines = { ...range, side, quote, blob: entryOn(page.files.get(path), side).id };
+    const lines = { ...range, side, quote, blob: entryOn(page.files.get(path), { side }).id };
     return { id: randomUUID(), text, anchor: { path, lines } };
   };
   await ask({ type: "hello" });
   await review.start({ watch });
+  // Its answer comes after a long list has arrived whole.
+  await ask({ type: "hello" });
   return Object.assign(page, {
     review,
     connection,
@@ -58,9 +61,16 @@ export async function openReview({ repo, state }, log = [], { watch = false, fol
     paths,
     known,
     read,
+    texts: async (path, view = "reviewed") => {
+      const { before, from = path } = page.files.get(path)[view];
+      const textOf = async (at, entry) =>
+        entry && (await ask({ type: "read", path: at, blob: entry.id, large: true })).text;
+      return [await textOf(from, before), await textOf(path, afterOf(page.files.get(path), view))];
+    },
     draftOn,
     comment: async (...where) => ask({ type: "save-comment", draft: await draftOn(...where) }),
-    finish: (files = known()) => ask({ type: "finish", baseline: page.summary.baseline.id, files }),
+    finish: (files = known()) =>
+      ask({ type: "finish", baseline: page.summary.baseline.id, upstream: page.summary.baseline.upstream, files }),
     change: (files) => repo.write(files) && review.rescan(),
   });
 }

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { onTestFinished } from "vitest";
 import { ScratchRepository } from "../../scripts/harness/scratch-repository.ts";
 
-export const SEEDED = { seed: 20270104 };
+export const SEEDED = { seed: Number(process.env.REVIEW_LOOP_SEED ?? 20270104) };
 
 export function scratchFolder() {
   const folder = realpathSync(mkdtempSync(join(tmpdir(), "review-loop-test-")));

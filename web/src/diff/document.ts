@@ -1,7 +1,14 @@
+import type { View } from "../../../src/core/listing.ts";
 import type { Side } from "../../../src/core/thread.ts";
 
 export const PANES = ["before", "after"] as const;
 export type Pane = (typeof PANES)[number];
+
+export const PANE_NAMES: Record<View, Record<Pane, string>> = {
+  reviewed: { before: "Reviewed", after: "Current" },
+  head: { before: "HEAD", after: "Current" },
+  upstream: { before: "Reviewed", after: "With upstream's changes" },
+};
 
 export function paneOf(side: Side): Pane {
   return side === "current" ? "after" : "before";

@@ -1,7 +1,8 @@
 import { ArrowDown, ArrowUp, MessageSquarePlus, Pilcrow, Rows2, TextWrap, UnfoldVertical } from "lucide";
+import { statusOf } from "../../../src/core/listing.ts";
 import { folderOf, nameOf } from "../../../src/core/paths.ts";
 import { printablePath } from "../../../src/core/text.ts";
-import { Counts, StatusLetter, statusOf } from "../files/file-facts.tsx";
+import { Counts, StatusLetter } from "../files/file-facts.tsx";
 import { ignoreWhitespace, preferences, togglePreference } from "../state/preferences.ts";
 import { files } from "../state/review.ts";
 import { Icon, IconButton } from "../ui/icon.tsx";
@@ -25,12 +26,19 @@ function Path({ path }: { path: string }) {
 export function FileHeader({ shown }: { shown: Presented }) {
   const { inline, fullFile, wrap } = preferences.value;
   const isDiff = Boolean(shown.document?.before && shown.document.after);
+  const file = files.value.get(shown.path);
+  const difference = file?.[shown.view];
   const step = (by: 1 | -1) => () => surface.value?.stepChange(by);
   return (
     <header class="file-header">
-      {shown.isListed && <StatusLetter status={statusOf(shown.before, shown.after)} />}
+      {file && difference && <StatusLetter status={statusOf(file, shown.view)} />}
       <Path path={shown.path} />
-      <Counts lines={files.value.get(shown.path)?.[shown.view]?.lines} />
+      {difference?.from !== undefined && (
+        <span class="renamed-from" title={printablePath(difference.from)}>
+          renamed from {printablePath(difference.from)}
+        </span>
+      )}
+      <Counts lines={difference?.lines} />
       <span class="spacer" />
       <button type="button" class="quiet" aria-label="Add file note" title="Add file note (f)" onClick={commentOnFile}>
         <Icon icon={MessageSquarePlus} />

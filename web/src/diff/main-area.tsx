@@ -1,33 +1,35 @@
 import { CircleCheck, Equal, FileQuestionMark, LoaderCircle } from "lucide";
 import { useLayoutEffect, useRef } from "preact/hooks";
-import { selectedPath, view, viewFiles } from "../state/navigation.ts";
+import { selectedPath, upstreamFiles, view, viewFiles } from "../state/navigation.ts";
 import { ignoreWhitespace, preferences } from "../state/preferences.ts";
 import { baseline } from "../state/review.ts";
-import { SIDE_NAMES } from "../threads/card.tsx";
 import { commentCounts, typingIn } from "../threads/comments.ts";
 import { FileNotes, LineComments } from "../threads/file-comments.tsx";
 import { formatTime } from "../ui/format.ts";
 import { Placeholder } from "../ui/placeholder.tsx";
+import { PANE_NAMES } from "./document.ts";
 import { FileHeader } from "./file-header.tsx";
+import { Pictures } from "./pictures.tsx";
 import { type Presented, presented, requested, startPresenting, surface } from "./presenter.ts";
 import "./diff.css";
 
 function PaneLabels({ shown: { document, view } }: { shown: Presented }) {
   if (!document) return null;
-  const left = SIDE_NAMES[view];
+  const { before: left, after: right } = PANE_NAMES[view];
   if (!document.before || !document.after)
-    return <div class="pane-labels">{<span>{document.after ? "Current" : left}</span>}</div>;
+    return <div class="pane-labels">{<span>{document.after ? right : left}</span>}</div>;
   const isSplit = !preferences.value.inline;
   return (
     <div class={isSplit ? "pane-labels" : "pane-labels inline"}>
       <span style={isSplit ? { width: `${surface.value?.split.value}px` } : undefined}>{left}</span>
-      <span>Current</span>
+      <span>{right}</span>
     </div>
   );
 }
 
 function Remarks({ shown }: { shown: Presented }) {
   const remarks = [...shown.remarks];
+  if (shown.view === "upstream") remarks.unshift("This change came from upstream, so it is not in the queue.");
   if (shown.document && ignoreWhitespace.value)
     remarks.push("Changes in leading and trailing whitespace are not marked.");
   if (shown.document && surface.value?.gaveUp.value)
@@ -37,6 +39,7 @@ function Remarks({ shown }: { shown: Presented }) {
 
 function NothingToReview() {
   const at = baseline.value?.checkpointAt;
+  const unchanged = upstreamFiles.value.length > 0 ? "Only what came from upstream has changed" : "Nothing has changed";
   if (view.value === "head") {
     return (
       <Placeholder icon={Equal} title="No uncommitted changes">
@@ -46,13 +49,13 @@ function NothingToReview() {
   }
   return (
     <Placeholder icon={CircleCheck} tone="good" title={at ? "All reviewed" : "No changes yet"}>
-      <p>{at && `Nothing has changed since your review at ${formatTime(at)}. `}New edits appear here as they happen.</p>
+      <p>{at && `${unchanged} since your review at ${formatTime(at)}. `}New edits appear here as they happen.</p>
     </Placeholder>
   );
 }
 
 function Stand({ shown }: { shown: Presented | null }) {
-  if (shown?.document) return null;
+  if (shown?.document || (shown?.pictures && !shown.undrawn)) return null;
   if (shown?.undrawn) {
     const request = () => {
       requested.value = new Set(requested.value).add(shown.path);
@@ -99,8 +102,9 @@ export function MainArea() {
       {hasHeader && <FileHeader shown={shown} />}
       {shown && <Remarks shown={shown} />}
       {shown && <FileNotes shown={shown} />}
+      {shown && <Pictures shown={shown} />}
       {shown && <PaneLabels shown={shown} />}
-      <div class="stage">
+      <div class={shown?.pictures && !shown.document && !shown.undrawn ? "stage idle" : "stage"}>
         <div ref={container} />
         {shown && drawing && <LineComments shown={shown} surface={drawing} />}
         <Stand shown={shown} />

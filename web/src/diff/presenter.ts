@@ -2,7 +2,7 @@ import { computed, effect, signal, untracked } from "@preact/signals";
 import { quoteOf } from "../../../src/core/anchor.ts";
 import type { Range } from "../../../src/core/diff.ts";
 import { messageOf } from "../../../src/core/errors.ts";
-import type { View } from "../../../src/core/listing.ts";
+import { afterOf, leftSideOf, type View } from "../../../src/core/listing.ts";
 import { neighbour } from "../files/tree.ts";
 import { ask, Disconnected, reportUnlessDisconnected } from "../state/host.ts";
 import { round, selectedPath, view } from "../state/navigation.ts";
@@ -34,8 +34,10 @@ const selectedFile = computed(() => files.value.get(selectedPath.value ?? ""));
 const wanted = computed(() => {
   const file = selectedFile.value;
   return JSON.stringify([
-    file?.disk,
+    file && afterOf(file, view.value),
     file?.[view.value]?.before,
+    file?.[view.value]?.from,
+    file?.index,
     requested.value.has(file?.path ?? ""),
     greetings.value,
   ]);
@@ -86,16 +88,17 @@ function follow(path: string, view: View, baseline: string, ready: Promise<Surfa
     await nextFrame();
     await surface.peek()?.settled();
     if (!isCurrent || reading.undrawn?.unseen || round.peek() !== baseline) return;
+    prepareNeighbours(ready).catch(reportUnlessDisconnected);
+    if (file[view].after !== undefined) return;
     const seen = { path, entry: reading.after };
     applyUpdate({ opened: [seen] });
     ask({ type: "shown", baseline, file: seen }).catch(reportUnlessDisconnected);
-    prepareNeighbours(view, ready).catch(reportUnlessDisconnected);
   };
   const fail = (error: unknown) => {
     if (!isCurrent || (error instanceof Disconnected && presented.peek()?.path === path)) return;
     const undrawn = { title: "This file could not be loaded", detail: messageOf(error) };
     const file = selectedFile.peek();
-    const [before, after] = [file?.[view]?.before ?? null, file?.disk ?? null];
+    const [before, after] = [file?.[view]?.before ?? null, file ? afterOf(file, view) : null];
     presented.value = { path, view, before, after, document: null, undrawn, remarks: [], isListed: true };
   };
   const catchUp = async () => {
@@ -118,10 +121,10 @@ function follow(path: string, view: View, baseline: string, ready: Promise<Surfa
 /** Larger files are not prepared ahead: the one diff worker might be busy with them when it is needed. */
 const PREPARED_CHANGES = 2000;
 
-async function prepareNeighbours(view: View, ready: Promise<Surface>): Promise<void> {
-  for (const file of [neighbour(1), neighbour(-1)]) {
-    const lines = file?.[view]?.lines;
-    if (!file || !lines || lines.added + lines.removed > PREPARED_CHANGES) continue;
+async function prepareNeighbours(ready: Promise<Surface>): Promise<void> {
+  for (const { file, view } of [neighbour(1) ?? [], neighbour(-1) ?? []].flat()) {
+    const lines = file[view]?.lines;
+    if (!lines || lines.added + lines.removed > PREPARED_CHANGES) continue;
     const { document } = await read(file, view, false);
     if (document) await (await ready).prepare(document);
   }
@@ -138,7 +141,7 @@ function commentOnLines(pane: Pane, range: Range): void {
   }
   const end = Math.min(range.end, lines.length);
   const start = Math.min(range.start, end - 1);
-  const side = pane === "after" ? "current" : shown.view;
+  const side = pane === "after" ? "current" : leftSideOf(shown.view);
   startComment({ path: shown.path, lines: { side, start, end, blob, quote: quoteOf(lines, { start, end }) } });
 }
 

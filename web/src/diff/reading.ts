@@ -1,11 +1,12 @@
+import { imageTypeOf } from "../../../src/core/file-kinds.ts";
 import { LIMITS } from "../../../src/core/limits.ts";
-import type { ListedFile, View } from "../../../src/core/listing.ts";
+import { afterOf, type IndexMark, type ListedFile, type View } from "../../../src/core/listing.ts";
 import type { Content, TextContent } from "../../../src/core/protocol.ts";
-import { splitLines } from "../../../src/core/text.ts";
-import { type Entry, hasBytes, sameContent, type Version } from "../../../src/core/version.ts";
+import { plural, splitLines } from "../../../src/core/text.ts";
+import { type Entry, hasBytes, sameContent, sameEntry, type Version } from "../../../src/core/version.ts";
 import { contentOf } from "../state/content.ts";
 import { formatSize } from "../ui/format.ts";
-import type { DiffDocument } from "./document.ts";
+import type { DiffDocument, Pane } from "./document.ts";
 
 /** Why a file is not drawn. */
 export interface Undrawn {
@@ -17,12 +18,19 @@ export interface Undrawn {
   readonly unseen?: boolean;
 }
 
+export interface Picture {
+  readonly url: string;
+  readonly size: number;
+}
+
 /** One file of one view, ready to show: as a document, or with the reason that there is none. */
 export interface Reading {
   readonly before: Entry;
   readonly after: Entry;
   readonly document: DiffDocument | null;
   readonly undrawn?: Undrawn;
+  /** An SVG has both these and a document. */
+  readonly pictures?: Readonly<Record<Pane, Picture | null>>;
   /** Changes that lines cannot show. */
   readonly remarks: readonly string[];
 }
@@ -35,47 +43,104 @@ const MODE_NAMES: Record<Version["mode"], string> = {
   opaque: "unreadable",
 };
 
+const INDEX_REMARKS: Record<IndexMark, string> = {
+  conflicted: "This file has a merge conflict that is not marked as resolved.",
+  staged: "What is staged is neither HEAD nor the disk, so a commit would take something else. See git diff --cached.",
+};
+
 export async function read(file: ListedFile, view: View, large: boolean): Promise<Reading> {
-  const { path, disk: after } = file;
-  const before = file[view]?.before ?? null;
-  const load = (entry: Entry) => (hasBytes(entry) ? contentOf(path, entry.id, large) : null);
-  const [old, now] = await Promise.all([load(before), load(after)]);
-  const remarks = modeRemarks(before, after);
-  const undrawn = whyUndrawn(file, before, old, now);
-  if (undrawn) return { before, after, document: null, undrawn, remarks };
+  const { path } = file;
+  const { before = null, from = path } = file[view] ?? {};
+  const after = afterOf(file, view);
+  const imageType = imageTypeOf(path);
+  // An image costs little to draw, whatever its size.
+  const isWhole = large || (imageType !== undefined && !imageType.includes("svg"));
+  const load = (at: string, entry: Entry) => (hasBytes(entry) ? contentOf(at, entry.id, isWhole) : null);
+  const [old, now] = await Promise.all([load(from, before), load(path, after)]);
+  const remarks = [
+    ...(file.index && view !== "upstream" ? [INDEX_REMARKS[file.index]] : []),
+    ...modeRemarks(before, after),
+  ];
+  const pictures = { before: pictureOf(from, before, old), after: pictureOf(path, after, now) };
+  const hasPicture = (now ? pictures.after : pictures.before) !== null;
+  const reading = { before, after, document: null, remarks, pictures: hasPicture ? pictures : undefined };
+  if (hasPicture && (now ?? old)?.kind === "binary") {
+    if (before && !pictures.before) remarks.push("The earlier version cannot be shown.");
+    return reading;
+  }
+  const undrawn = whyUndrawn(file, before, after, old, now);
+  if (undrawn) return { ...reading, undrawn };
+
+  const linesOf = (content: Content | null) => (content?.kind === "text" ? splitLines(content.text) : null);
+  const key = JSON.stringify([view, path, old?.kind === "text" && before?.id, now !== null]);
+  const document = { key, path, before: linesOf(old), after: linesOf(now) };
+  const tooLong = whyTooLong(document, large, sizesOf(old, now));
+  if (tooLong) return { ...reading, undrawn: tooLong };
 
   if (before && old?.kind !== "text") remarks.push("The earlier version cannot be shown, so the whole file is.");
   if (old?.kind === "text" && now?.kind === "text" && before && after)
     remarks.push(...textRemarks(old, now, before, after));
   else if ([old, now].some((content) => content?.kind === "text" && content.text === ""))
     remarks.push("The file is empty.");
+  if (from !== path && sameEntry(before, after)) remarks.push("Renamed, and otherwise unchanged.");
   const encoding = [now, old].find((content) => content?.kind === "text")?.encoding;
   if (encoding !== "UTF-8") remarks.push(`Read as ${encoding}.`);
-
-  const linesOf = (content: Content | null) => (content?.kind === "text" ? splitLines(content.text) : null);
-  const key = JSON.stringify([view, path, old?.kind === "text" && before?.id, now !== null]);
-  return { before, after, document: { key, path, before: linesOf(old), after: linesOf(now) }, remarks };
+  return { ...reading, document };
 }
 
-function whyUndrawn(file: ListedFile, before: Entry, old: Content | null, now: Content | null): Undrawn | undefined {
-  const after = file.disk;
+/** In an `img` element, an SVG runs no script and loads nothing. */
+function pictureOf(path: string, entry: Entry, content: Content | null): Picture | null {
+  const type = imageTypeOf(path);
+  if (type === undefined || entry?.mode === "symlink") return null;
+  if (content?.kind === "binary") return { url: `data:${type};base64,${content.base64}`, size: content.size };
+  if (content?.kind !== "text" || !type.includes("svg")) return null;
+  return { url: `data:${type};charset=utf-8,${encodeURIComponent(content.text)}`, size: content.size };
+}
+
+function sizesOf(...contents: (Content | null)[]): number[] {
+  return contents.flatMap((content) => (content && content.kind !== "missing" ? content.size : []));
+}
+
+function formatSizes(sizes: readonly number[]): string {
+  return sizes.map(formatSize).join(" → ");
+}
+
+function whyUndrawn(
+  file: ListedFile,
+  before: Entry,
+  after: Entry,
+  old: Content | null,
+  now: Content | null,
+): Undrawn | undefined {
   if (after?.mode === "opaque") return { title: "Not shown", detail: file.problem ?? "It cannot be read." };
   if (after?.mode === "repository" || (after === null && before?.mode === "repository")) {
     const commit = (entry: Entry) => (entry?.mode === "repository" ? entry.id.slice(0, 12) : "none");
-    return { title: "Submodule or nested repository", detail: `Commit ${commit(before)} → ${commit(after)}` };
+    const files = after ? "Its changed files are listed under its name." : "Its files went with it.";
+    return { title: "Submodule or nested repository", detail: `Commit ${commit(before)} → ${commit(after)}. ${files}` };
   }
-  const sized = [old, now].filter((content) => content !== null && content.kind !== "missing");
-  const sizes = sized.map(({ size }) => formatSize(size)).join(" → ");
-  if (now?.kind === "missing" || sized.length === 0) {
+  const sizes = sizesOf(old, now);
+  if (now?.kind === "missing" || sizes.length === 0) {
     return { title: "Not shown", detail: "That version of the file is no longer available.", unseen: true };
   }
-  if (sized.some(({ size }) => size > LIMITS.content)) {
-    return { title: "Too large to draw", detail: `${sizes}. The limit is ${formatSize(LIMITS.content)}.` };
+  if (sizes.some((size) => size > LIMITS.content)) {
+    return { title: "Too large to draw", detail: `${formatSizes(sizes)}. The limit is ${formatSize(LIMITS.content)}.` };
   }
-  if ((now ?? old)?.kind === "binary") return { title: "Binary file", detail: sizes };
-  if (sized.some(({ kind }) => kind === "large"))
-    return { title: "Large file", detail: sizes, onRequest: true, unseen: true };
+  if ((now ?? old)?.kind === "binary") return { title: "Binary file", detail: formatSizes(sizes) };
+  if (old?.kind === "large" || now?.kind === "large")
+    return { title: "Large file", detail: formatSizes(sizes), onRequest: true, unseen: true };
   return undefined;
+}
+
+function whyTooLong({ before, after }: DiffDocument, isRequested: boolean, sizes: number[]): Undrawn | undefined {
+  const longest = (lines: readonly string[] | null) =>
+    lines?.reduce((most, line) => Math.max(most, line.length), 0) ?? 0;
+  const length = Math.max(longest(before), longest(after));
+  const detail = `${formatSizes(sizes)}, with a line of ${plural(length, "character")}.`;
+  if (length > LIMITS.line)
+    return { title: "Too long to draw", detail: `${detail} The limit is ${LIMITS.line.toLocaleString("en")}.` };
+  return length > LIMITS.lineAtOnce && !isRequested
+    ? { title: "Very long lines", detail, onRequest: true, unseen: true }
+    : undefined;
 }
 
 function modeRemarks(before: Entry, after: Entry): string[] {

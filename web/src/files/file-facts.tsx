@@ -1,19 +1,19 @@
 import { Check, MessageSquare } from "lucide";
 import type { LineCounts } from "../../../src/core/diff.ts";
-import type { ListedFile } from "../../../src/core/listing.ts";
+import { LIMITS } from "../../../src/core/limits.ts";
+import { type IndexMark, type ListedFile, type Status, statusOf, type View } from "../../../src/core/listing.ts";
+import { nameOf } from "../../../src/core/paths.ts";
 import { plural, printablePath } from "../../../src/core/text.ts";
-import { type Entry, sameEntry } from "../../../src/core/version.ts";
-import { view } from "../state/navigation.ts";
+import { sameEntry } from "../../../src/core/version.ts";
 import { opened } from "../state/review.ts";
 import { commentCounts } from "../threads/comments.ts";
+import { formatSize } from "../ui/format.ts";
 import { Icon } from "../ui/icon.tsx";
 
-export type Status = "added" | "deleted" | "modified";
-
-export function statusOf(before: Entry, after: Entry): Status {
-  if (before === null) return "added";
-  return after === null ? "deleted" : "modified";
-}
+const MARKS: Record<IndexMark, { tag: string; spoken: string }> = {
+  conflicted: { tag: "conflict", spoken: "conflicted" },
+  staged: { tag: "staged", spoken: "staged content differs" },
+};
 
 /** How far the user has looked at a pending file in this round. */
 export function attentionOf(file: ListedFile): "not opened" | "changed since opened" | "opened" {
@@ -39,42 +39,60 @@ export function Counts({ lines }: { lines: LineCounts | null | undefined }) {
   );
 }
 
+/** What stands in for the counts of a file that has none. */
+function sizeOf(file: ListedFile, view: View): string | false {
+  const { lines, after } = file[view] ?? {};
+  return (
+    after === undefined && file.size > 0 && (lines === null || file.size > LIMITS.drawnAtOnce) && formatSize(file.size)
+  );
+}
+
 /** What a screen reader says for a row. It starts with the full path. */
-export function describeFile(file: ListedFile): string {
-  const { before = null, lines } = file[view.value] ?? {};
+export function describeFile(file: ListedFile, view: View): string {
+  const { from, lines } = file[view] ?? {};
   const comments = commentCounts.value.get(file.path);
+  const progress = {
+    head: file.reviewed ? "pending" : "reviewed",
+    reviewed: attentionOf(file),
+    upstream: "from upstream",
+  };
   return [
     printablePath(file.path),
-    statusOf(before, file.disk),
-    lines && `+${lines.added} −${lines.removed}`,
+    from === undefined ? statusOf(file, view) : `renamed from ${printablePath(from)}`,
+    lines ? `+${lines.added} −${lines.removed}` : sizeOf(file, view),
+    file.index && MARKS[file.index].spoken,
+    file.generated && "generated",
     comments && plural(comments, "comment"),
-    view.value === "head" ? (file.reviewed ? "pending" : "reviewed") : attentionOf(file),
+    progress[view],
   ]
     .filter(Boolean)
     .join(", ");
 }
 
 /** The inside of a row in either list. */
-export function FileFacts({ file, name, folder }: { file: ListedFile; name: string; folder?: string }) {
-  const { before = null, lines } = file[view.value] ?? {};
-  const status = statusOf(before, file.disk);
+export function FileFacts({ file, view, folder }: { file: ListedFile; view: View; folder?: string }) {
+  const status = statusOf(file, view);
   const comments = commentCounts.value.get(file.path);
-  const isUnread = file.reviewed && attentionOf(file) !== "opened";
+  const isUnread = view !== "upstream" && file.reviewed && attentionOf(file) !== "opened";
+  const size = sizeOf(file, view);
   return (
     <>
       <StatusLetter status={status} />
       <span class="label">
-        <span class={`name ${status} ${isUnread ? "unread" : ""}`}>{printablePath(name)}</span>
+        <span class={`name ${status} ${isUnread ? "unread" : ""}`}>{printablePath(nameOf(file.path))}</span>
         {folder && <span class="folder">{printablePath(folder)}</span>}
       </span>
+      {file.index && (
+        <span class={`tag ${file.index === "conflicted" ? "error" : "warning"}`}>{MARKS[file.index].tag}</span>
+      )}
       {comments && (
         <span class="badge">
           <Icon icon={MessageSquare} size={11} />
           {comments}
         </span>
       )}
-      <Counts lines={lines} />
-      {view.value === "head" && (
+      {size ? <span class="counts muted">{size}</span> : <Counts lines={file[view]?.lines} />}
+      {view === "head" && (
         <span class={file.reviewed ? "mark pending" : "mark reviewed"}>
           {!file.reviewed && <Icon icon={Check} size={13} />}
         </span>

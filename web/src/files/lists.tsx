@@ -1,18 +1,20 @@
-import { useSignal, useSignalEffect } from "@preact/signals";
+import { computed, useSignal, useSignalEffect } from "@preact/signals";
 import { ChevronDown, ChevronRight } from "lucide";
-import type { ListedFile } from "../../../src/core/listing.ts";
-import { folderOf, nameOf } from "../../../src/core/paths.ts";
-import { printablePath } from "../../../src/core/text.ts";
+import type { ListedFile, View } from "../../../src/core/listing.ts";
+import { folderOf } from "../../../src/core/paths.ts";
+import { plural, printablePath } from "../../../src/core/text.ts";
 import { focusDiff } from "../diff/presenter.ts";
-import { goToFile, recentFiles, selectedPath } from "../state/navigation.ts";
+import { goToFile, recentFiles, selectedPath, tab, view } from "../state/navigation.ts";
+import { files } from "../state/review.ts";
 import { Icon } from "../ui/icon.tsx";
 import { describeFile, FileFacts } from "./file-facts.tsx";
 import { RowList } from "./row-list.tsx";
-import { expandTo, isCollapsed, type TreeRow, toggleFolder, treeRows } from "./tree.ts";
+import { expandTo, isCollapsed, keyOf, type TreeRow, toggleFolder, treeRows } from "./tree.ts";
 
-function fileAttributes(file: ListedFile) {
-  const description = describeFile(file);
-  return { "aria-label": description, title: description, "aria-selected": file.path === selectedPath.value };
+function fileAttributes(file: ListedFile, shown: View) {
+  const description = describeFile(file, shown);
+  const isSelected = file.path === selectedPath.value && shown === view.value;
+  return { "aria-label": description, title: description, "aria-selected": isSelected };
 }
 
 export function RecentList() {
@@ -22,14 +24,14 @@ export function RecentList() {
       label="Recently changed"
       rows={recentFiles.value}
       keyOf={(file) => file.path}
-      activeKey={selectedPath.value}
+      activeKey={view.value === tab.value ? selectedPath.value : null}
       onMove={(file) => goToFile(file.path)}
       onKeyDown={({ key }) => key === "Enter" && focusDiff()}
       draw={(file) => ({
         role: "option",
-        ...fileAttributes(file),
+        ...fileAttributes(file, tab.value),
         onClick: () => goToFile(file.path),
-        children: <FileFacts file={file} name={nameOf(file.path)} folder={folderOf(file.path)} />,
+        children: <FileFacts file={file} view={tab.value} folder={folderOf(file.path)} />,
       })}
     />
   );
@@ -37,28 +39,29 @@ export function RecentList() {
 
 const INDENT_PX = 12;
 
-/** A deleted file and a new folder can have the same path. */
-function keyOf(row: TreeRow): string {
-  return row.kind === "folder" ? `${row.path}/` : row.path;
-}
+const selectedKey = computed(() => {
+  const file = files.value.get(selectedPath.value ?? "");
+  return file ? keyOf(file, view.value) : null;
+});
 
 export function FileTree() {
   const activeKey = useSignal<string | null>(null);
   useSignalEffect(() => {
-    activeKey.value = selectedPath.value;
-    if (selectedPath.value !== null) expandTo(selectedPath.value);
+    activeKey.value = selectedKey.value;
+    if (selectedKey.value !== null) expandTo(selectedKey.value);
   });
 
   const moveTo = (row: TreeRow) => {
-    activeKey.value = keyOf(row);
-    if (row.kind === "file") goToFile(row.path);
+    activeKey.value = row.key;
+    if (row.kind === "file") goToFile(row.file.path, row.view);
   };
   const handleKey = (event: KeyboardEvent, row: TreeRow) => {
-    const toggles = ["Enter", " ", isCollapsed(row.path) ? "ArrowRight" : "ArrowLeft"];
-    if (row.kind === "folder" && toggles.includes(event.key)) toggleFolder(row.path);
+    const toggles = ["Enter", " ", isCollapsed(row.key) ? "ArrowRight" : "ArrowLeft"];
+    if (row.kind !== "file" && toggles.includes(event.key)) toggleFolder(row.key);
     else if (event.key === "Enter") focusDiff();
     else if (event.key === "ArrowLeft") {
-      const parent = treeRows.value.findLast((other) => other.kind === "folder" && row.path.startsWith(keyOf(other)));
+      const isParent = (other: TreeRow) => other.kind !== "file" && other !== row && row.key.startsWith(other.key);
+      const parent = treeRows.value.findLast(isParent);
       if (parent) moveTo(parent);
     } else return;
     event.preventDefault();
@@ -67,22 +70,23 @@ export function FileTree() {
     const indent = <span class="indent" style={{ flex: `0 0 ${row.depth * INDENT_PX}px` }} />;
     const common = { role: "treeitem" as const, "aria-level": row.depth + 1 };
     if (row.kind === "file") {
-      const children = [indent, <FileFacts key="facts" file={row.file} name={nameOf(row.path)} />];
-      return { ...common, ...fileAttributes(row.file), onClick: () => moveTo(row), children };
+      const children = [indent, <FileFacts key="facts" file={row.file} view={row.view} />];
+      return { ...common, ...fileAttributes(row.file, row.view), onClick: () => moveTo(row), children };
     }
     return {
       ...common,
-      "aria-expanded": !isCollapsed(row.path),
-      title: printablePath(row.path),
+      "aria-expanded": !isCollapsed(row.key),
+      title: printablePath(row.label),
       onClick: () => {
         moveTo(row);
-        toggleFolder(row.path);
+        toggleFolder(row.key);
       },
       children: (
         <>
           {indent}
-          <Icon icon={isCollapsed(row.path) ? ChevronRight : ChevronDown} size={14} />
-          <span class="label muted">{printablePath(row.label)}</span>
+          <Icon icon={isCollapsed(row.key) ? ChevronRight : ChevronDown} size={14} />
+          <span class={`label muted ${row.kind}-name`}>{printablePath(row.label)}</span>
+          {row.kind === "group" && <span class="counts muted">{plural(row.count, "file")}</span>}
         </>
       ),
     };
@@ -92,7 +96,7 @@ export function FileTree() {
       role="tree"
       label="Files"
       rows={treeRows.value}
-      keyOf={keyOf}
+      keyOf={(row) => row.key}
       activeKey={activeKey.value}
       onMove={moveTo}
       onKeyDown={handleKey}

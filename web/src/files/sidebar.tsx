@@ -2,7 +2,7 @@ import { Search } from "lucide";
 import { createRef } from "preact";
 import { SIDEBAR_WIDTH } from "../../../src/core/preferences.ts";
 import { focusDiff } from "../diff/presenter.ts";
-import { filter, goToFile, matchingFiles, recentFiles, selectedPath, view, viewFiles } from "../state/navigation.ts";
+import { filter, goToFile, matchingFiles, recentFiles, selectedPath, tab, viewFiles } from "../state/navigation.ts";
 import { prefer, preferences, preview } from "../state/preferences.ts";
 import { belongsToIme, MOD } from "../ui/format.ts";
 import { Icon } from "../ui/icon.tsx";
@@ -19,8 +19,8 @@ export function focusFilter(): void {
 }
 
 export function stepFile(step: 1 | -1): void {
-  const file = neighbour(step);
-  if (file) goToFile(file.path);
+  const row = neighbour(step);
+  if (row) goToFile(row.file.path, row.view);
 }
 
 function handleFilterKey(event: KeyboardEvent): void {
@@ -61,8 +61,8 @@ function Filter() {
 function Totals() {
   const total = { added: 0, removed: 0 };
   for (const file of matchingFiles.value) {
-    total.added += file[view.value]?.lines?.added ?? 0;
-    total.removed += file[view.value]?.lines?.removed ?? 0;
+    total.added += file[tab.value]?.lines?.added ?? 0;
+    total.removed += file[tab.value]?.lines?.removed ?? 0;
   }
   const [matching, all] = [matchingFiles.value.length, viewFiles.value.length];
   return (

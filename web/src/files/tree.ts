@@ -1,11 +1,20 @@
 import { computed, signal } from "@preact/signals";
-import type { ListedFile } from "../../../src/core/listing.ts";
-import { joinPath } from "../../../src/core/paths.ts";
-import { filter, matchingFiles, selectedPath } from "../state/navigation.ts";
+import type { ListedFile, View } from "../../../src/core/listing.ts";
+import { filter, matchingFiles, selectedPath, tab, upstreamFiles, view } from "../state/navigation.ts";
 
-export type TreeRow =
-  | { readonly kind: "file"; readonly path: string; readonly depth: number; readonly file: ListedFile }
-  | { readonly kind: "folder"; readonly path: string; readonly depth: number; readonly label: string };
+/** A folder's key ends in a slash, and starts the key of every row in it. */
+export type TreeRow = { readonly key: string; readonly depth: number } & (
+  | { readonly kind: "file"; readonly file: ListedFile; readonly view: View }
+  | { readonly kind: "folder"; readonly label: string }
+  | { readonly kind: "group"; readonly label: string; readonly count: number }
+);
+
+/** No path starts with a slash. */
+const GROUPS = { generated: "/generated/", upstream: "/upstream/" };
+
+export function keyOf(file: ListedFile, shown: View): string {
+  return (shown === "upstream" ? GROUPS.upstream : file.generated ? GROUPS.generated : "") + file.path;
+}
 
 interface Folder {
   readonly folders: Map<string, Folder>;
@@ -35,52 +44,74 @@ function buildTree(files: readonly ListedFile[]): Folder {
 }
 
 /** Folders first. A folder that holds only another shares its row. */
-function flatten(folder: Folder, parent: string, depth: number, rows: TreeRow[]): TreeRow[] {
+function flatten(folder: Folder, parent: string, depth: number, shown: View, rows: TreeRow[]): TreeRow[] {
   for (let [label, child] of sorted(folder.folders)) {
     while (child.files.size === 0 && child.folders.size === 1) {
       const [name, only] = [...child.folders][0] as [string, Folder];
       label = `${label}/${name}`;
       child = only;
     }
-    const path = joinPath(parent, label);
-    rows.push({ kind: "folder", path, depth, label });
-    flatten(child, path, depth + 1, rows);
+    const key = `${parent}${label}/`;
+    rows.push({ kind: "folder", key, depth, label });
+    flatten(child, key, depth + 1, shown, rows);
   }
-  for (const [, file] of sorted(folder.files)) rows.push({ kind: "file", path: file.path, depth, file });
+  for (const [name, file] of sorted(folder.files))
+    rows.push({ kind: "file", key: parent + name, depth, file, view: shown });
   return rows;
 }
 
-const allRows = computed(() => flatten(buildTree(matchingFiles.value), "", 0, []));
-const collapsed = signal<ReadonlySet<string>>(new Set());
+const allRows = computed(() => {
+  const rows = flatten(buildTree(matchingFiles.value.filter((file) => !file.generated)), "", 0, tab.value, []);
+  const addGroup = (key: string, label: string, files: readonly ListedFile[], shown: View) => {
+    if (files.length === 0) return;
+    rows.push({ kind: "group", key, depth: 0, label, count: files.length });
+    flatten(buildTree(files), key, 1, shown, rows);
+  };
+  addGroup(
+    GROUPS.generated,
+    "Generated",
+    matchingFiles.value.filter((file) => file.generated),
+    tab.value,
+  );
+  addGroup(GROUPS.upstream, "From upstream", upstreamFiles.value, "upstream");
+  return rows;
+});
+const collapsed = signal<ReadonlySet<string>>(new Set(Object.values(GROUPS)));
 
 /** A filter shows all its matches. */
-export function isCollapsed(folder: string): boolean {
-  return filter.value === "" && collapsed.value.has(folder);
+export function isCollapsed(key: string): boolean {
+  return filter.value === "" && collapsed.value.has(key);
 }
 
 export const treeRows = computed(() => {
   let hiddenBelow = Number.POSITIVE_INFINITY;
   return allRows.value.filter((row) => {
     if (row.depth > hiddenBelow) return false;
-    hiddenBelow = row.kind === "folder" && isCollapsed(row.path) ? row.depth : Number.POSITIVE_INFINITY;
+    hiddenBelow = row.kind !== "file" && isCollapsed(row.key) ? row.depth : Number.POSITIVE_INFINITY;
     return true;
   });
 });
 
-export function toggleFolder(folder: string): void {
+export function toggleFolder(key: string): void {
   const next = new Set(collapsed.value);
-  if (!next.delete(folder)) next.add(folder);
+  if (!next.delete(key)) next.add(key);
   collapsed.value = next;
 }
 
-export function expandTo(path: string): void {
-  const others = [...collapsed.peek()].filter((folder) => !path.startsWith(`${folder}/`));
+export function expandTo(key: string): void {
+  const others = [...collapsed.peek()].filter((folder) => !key.startsWith(folder));
   if (others.length < collapsed.peek().size) collapsed.value = new Set(others);
 }
 
-/** The file after or before the selected one, in the tree's order, which does not change as the agent writes. */
-export function neighbour(step: 1 | -1): ListedFile | undefined {
-  const files = allRows.value.flatMap((row) => (row.kind === "file" ? row.file : []));
-  const index = files.findIndex(({ path }) => path === selectedPath.value);
-  return index < 0 ? files.at(step > 0 ? 0 : -1) : files.at((index + step) % files.length);
+/**
+ * The file after or before the selected one, in the tree's order, which does not change as the agent writes.
+ * It does not lead into a folded group.
+ */
+export function neighbour(step: 1 | -1): (TreeRow & { kind: "file" }) | undefined {
+  const folded = Object.values(GROUPS).filter(isCollapsed);
+  const rows = allRows.value
+    .filter((row) => row.kind === "file")
+    .filter(({ key }) => !folded.some((group) => key.startsWith(group)));
+  const index = rows.findIndex((row) => row.file.path === selectedPath.value && row.view === view.value);
+  return index < 0 ? rows.at(step > 0 ? 0 : -1) : rows.at((index + step) % rows.length);
 }

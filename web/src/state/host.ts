@@ -1,4 +1,5 @@
 import { signal } from "@preact/signals";
+import type { ListedFile } from "../../../src/core/listing.ts";
 import type { Command, HostMessage, ResultOf } from "../../../src/core/protocol.ts";
 import { applyUpdate } from "./review.ts";
 import { showError } from "./toasts.ts";
@@ -7,6 +8,7 @@ import { type LinkState, openTransport, type SendMessage } from "./transport.ts"
 export const link = signal<LinkState>("connecting");
 
 const waiting = new Map<number, PromiseResolvers>();
+let parts: (readonly ListedFile[])[] = [];
 let lastRequest = 0;
 let send: SendMessage;
 
@@ -40,12 +42,15 @@ export function reportUnlessDisconnected(error: unknown): void {
 function setLink(state: LinkState): void {
   for (const { reject } of waiting.values()) reject(new Disconnected());
   waiting.clear();
+  parts = [];
   link.value = state;
   if (state === "open") ask({ type: "hello" }).catch(reportUnlessDisconnected);
 }
 
 function receive(message: HostMessage): void {
-  if (message.type === "update") applyUpdate(message);
+  if (message.type === "part") parts.push(message.files);
+  else if (message.type === "update")
+    applyUpdate({ ...message, files: [...parts.splice(0), message.files ?? []].flat() });
   else if (message.type === "focus") window.focus();
   else if (message.type === "closed") setLink("closed");
   else if (message.type === "result" || message.type === "error") {

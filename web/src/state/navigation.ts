@@ -1,24 +1,32 @@
 import { batch, computed, effect, signal, untracked } from "@preact/signals";
-import type { ListedFile, View } from "../../../src/core/listing.ts";
-import { baseline, files } from "./review.ts";
+import { type ListedFile, VIEWS, type View } from "../../../src/core/listing.ts";
+import { baseline, files, moves } from "./review.ts";
 
+/** The view of the file on screen. */
 export const view = signal<View>("reviewed");
+/** The view that the lists show. What came from upstream is a group within Since review. */
+export const tab = computed(() => (view.value === "upstream" ? "reviewed" : view.value));
 export const filter = signal("");
 /** It stays when the file leaves the view, so that nothing jumps under the reader. */
 export const selectedPath = signal<string | null>(null);
 
-export const viewFiles = computed(() => [...files.value.values()].filter((file) => file[view.value]));
+export const viewFiles = computed(() => [...files.value.values()].filter((file) => file[tab.value]));
 
 /** Every word of the filter must be somewhere in the path. */
-export const matchingFiles = computed(() => {
+function matching(all: readonly ListedFile[]): readonly ListedFile[] {
   const fold = (text: string) => text.normalize().toLowerCase();
   const words = fold(filter.value).split(/\s+/).filter(Boolean);
-  if (words.length === 0) return viewFiles.value;
-  return viewFiles.value.filter(({ path }) => words.every((word) => fold(path).includes(word)));
-});
+  return words.length === 0 ? all : all.filter(({ path }) => words.every((word) => fold(path).includes(word)));
+}
 
+export const matchingFiles = computed(() => matching(viewFiles.value));
+export const upstreamFiles = computed(() =>
+  tab.value === "reviewed" ? matching([...files.value.values()].filter((file) => file.upstream)) : [],
+);
+
+/** Generated files come last, or a lock file would always be the first thing on screen. */
 function newestFirst(a: ListedFile, b: ListedFile): number {
-  return b.mtime - a.mtime || (a.path < b.path ? -1 : 1);
+  return Number(a.generated ?? 0) - Number(b.generated ?? 0) || b.mtime - a.mtime || (a.path < b.path ? -1 : 1);
 }
 
 export const recentFiles = computed(() => matchingFiles.value.toSorted(newestFirst));
@@ -29,7 +37,8 @@ export function isInView(path: string | null): boolean {
 
 function selectNewestUnlessListed(): void {
   if (isInView(selectedPath.value)) return;
-  selectedPath.value = (recentFiles.value[0] ?? viewFiles.value.toSorted(newestFirst)[0])?.path ?? null;
+  if (view.value === "upstream") switchView("reviewed");
+  else selectedPath.value = (recentFiles.value[0] ?? viewFiles.value.toSorted(newestFirst)[0])?.path ?? null;
 }
 
 export function switchView(next: View): void {
@@ -39,20 +48,28 @@ export function switchView(next: View): void {
   });
 }
 
-/** Opens a file, in the other view if only that has it. */
-export function goToFile(path: string): void {
+/** Opens a file, in another view if only that has it. */
+export function goToFile(path: string, wanted: View = tab.value): void {
+  const file = files.value.get(path);
   batch(() => {
-    if (!isInView(path) && files.value.has(path)) view.value = view.value === "head" ? "reviewed" : "head";
+    view.value = [wanted, ...VIEWS].find((one) => file?.[one]) ?? tab.value;
     selectedPath.value = path;
   });
 }
 
 export const round = computed(() => baseline.value?.id);
 
-/** Keeps a change on screen: at the start of each round, and when the first file of an empty view arrives. */
+/** Keeps a change on screen: at the start of each round, when an empty view gets a file, and when the file moves. */
 export function followRounds(): void {
   effect(() => {
     if (round.value) untracked(selectNewestUnlessListed);
+  });
+  effect(() => {
+    const path = selectedPath.value;
+    if (path === null || isInView(path)) return;
+    const renamed = viewFiles.value.find((file) => file[view.value]?.from === path);
+    const to = renamed?.path ?? moves.value.find(({ from }) => from === path)?.to;
+    if (to !== undefined) selectedPath.value = to;
   });
   let wasEmpty = true;
   effect(() => {

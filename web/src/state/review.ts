@@ -15,6 +15,7 @@ export const workspace = computed(() => summary.value.workspace);
 export const baseline = computed(() => summary.value.baseline ?? null);
 export const threads = computed(() => summary.value.threads ?? []);
 export const hostDrafts = computed(() => summary.value.drafts ?? []);
+export const moves = computed(() => summary.value.moves ?? []);
 export const offer = computed(() => summary.value.offer ?? null);
 export const notices = computed(() => summary.value.notices ?? []);
 export const fault = computed(() => summary.value.fault ?? null);

@@ -8,13 +8,18 @@ import { CommentBox } from "./comment-box.tsx";
 import { type Comment, edit, remove } from "./comments.ts";
 import "./threads.css";
 
-export const SIDE_NAMES: Record<Side, string> = { current: "Current", reviewed: "Reviewed", head: "HEAD" };
+const LEFT_SIDES: Record<Side, string> = {
+  current: "",
+  reviewed: " of Reviewed",
+  head: " of HEAD",
+  earlier: " of an earlier version",
+};
 
 function describe({ anchor }: Comment, place: Place | undefined): string {
   if (anchor === null) return "Note on the whole review";
   if (!anchor.lines || !place) return "File note";
   const lines = `${place.end - place.start > 1 ? "Lines" : "Line"} ${lineLabel(place)}`;
-  return anchor.lines.side === "current" ? lines : `${lines} of ${SIDE_NAMES[anchor.lines.side]}`;
+  return lines + LEFT_SIDES[anchor.lines.side];
 }
 
 interface CardProps {

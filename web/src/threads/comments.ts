@@ -1,7 +1,7 @@
 import { batch, computed, effect, signal, untracked } from "@preact/signals";
-import { type Anchor, byPosition, type Draft, isBlank, type Thread } from "../../../src/core/thread.ts";
+import { type Anchor, afterMoves, byPosition, type Draft, isBlank, type Thread } from "../../../src/core/thread.ts";
 import { ask, reportUnlessDisconnected } from "../state/host.ts";
-import { greetings, hostDrafts, threads } from "../state/review.ts";
+import { greetings, hostDrafts, moves, threads } from "../state/review.ts";
 import { showError, showInfo } from "../state/toasts.ts";
 
 /** A comment as the user sees it: saved, being typed, or both while it is edited. */
@@ -23,7 +23,7 @@ export const comments = computed(() => {
   for (const [id, draft] of new Map([...drafts, ...unconfirmed.value])) {
     if (draft) byId.set(id, { ...byId.get(id), ...draft, draft });
   }
-  return [...byId.values()].sort(byPosition);
+  return Array.from(byId.values(), (comment) => afterMoves(comment, moves.value)).sort(byPosition);
 });
 
 /** Those that Finish review would send. */
@@ -64,8 +64,13 @@ export function resendDraftsAfterReconnect(): void {
   });
 }
 
-export function type({ id, anchor }: Draft, text: string): void {
-  change(id, { id, anchor, text });
+/** With the anchor that it was made with, wherever its file has moved. */
+function draftOf(comment: Comment, text = comment.text): Draft {
+  return { id: comment.id, anchor: (comment.draft ?? comment.thread ?? comment).anchor, text };
+}
+
+export function type(comment: Comment, text: string): void {
+  change(comment.id, draftOf(comment, text));
 }
 
 /** `crypto.randomUUID` needs a secure context, which a page loaded from a file may not be. */
@@ -92,9 +97,10 @@ export function startComment(anchor: Anchor | null): void {
   });
 }
 
-export async function save({ id, anchor, text }: Draft): Promise<void> {
+export async function save(comment: Comment): Promise<void> {
+  const { id } = comment;
   const typed = unconfirmed.peek().get(id);
-  await ask({ type: "save-comment", draft: { id, anchor, text } });
+  await ask({ type: "save-comment", draft: draftOf(comment) });
   if (typed !== undefined) confirm(id, typed);
 }
 

@@ -30,7 +30,7 @@ function FileComment({ comment }: { comment: Comment }) {
     wanted.value = comment.id;
   };
   return (
-    <Card comment={comment} place={lines && placeOf(path, lines, file ? entryOn(file, lines.side) : null)} goTo={goTo}>
+    <Card comment={comment} place={lines && placeOf(path, lines, entryOn(file, lines))} goTo={goTo}>
       <button type="button" class="link path" onClick={goTo}>
         {printablePath(path)}
       </button>

@@ -2,9 +2,10 @@ import { useSignal } from "@preact/signals";
 import { X } from "lucide";
 import type { ComponentChildren } from "preact";
 import type { Command } from "../../../src/core/protocol.ts";
-import { plural } from "../../../src/core/text.ts";
+import { plural, printablePath } from "../../../src/core/text.ts";
 import { ask, link } from "../state/host.ts";
-import { baseline, fault, notices, offer, workspace } from "../state/review.ts";
+import { goToFile, tab } from "../state/navigation.ts";
+import { baseline, fault, files, notices, offer, workspace } from "../state/review.ts";
 import { showError } from "../state/toasts.ts";
 import { formatTime } from "../ui/format.ts";
 import { IconButton } from "../ui/icon.tsx";
@@ -76,6 +77,37 @@ function Offer() {
   );
 }
 
+function BranchSwitched() {
+  const from = baseline.value?.leftBranch;
+  if (from === undefined || !workspace.value) return null;
+  const to = workspace.value.branch ?? "a detached HEAD";
+  const text = `The branch switched from ${from} to ${to}, so the queue has what differs between them too.`;
+  return (
+    <Banner key={text} tone="warning" text={`${text} Restarting counts everything committed here as reviewed.`}>
+      <CommandButton command={{ type: "restart-from-head", head: workspace.value.head }}>
+        Restart from this branch's HEAD
+      </CommandButton>
+    </Banner>
+  );
+}
+
+/** The queue has no row for a file whose disk is as reviewed, whatever the index holds. */
+function IndexDiffers() {
+  const marked = [...files.value.values()].filter((file) => file.index && !file.reviewed);
+  const [first] = marked;
+  if (!first || tab.value !== "reviewed") return null;
+  const which =
+    printablePath(first.path) + (marked.length > 1 ? ` and ${plural(marked.length - 1, "other file")}` : "");
+  const text = `What is staged for ${which} is not what you reviewed. A commit would take something else.`;
+  return (
+    <Banner key={text} tone="warning" text={text}>
+      <button type="button" onClick={() => goToFile(first.path, "head")}>
+        Show
+      </button>
+    </Banner>
+  );
+}
+
 const LINK_PROBLEMS: Partial<Record<typeof link.value, string>> = {
   dropped: "Disconnected from pi. Reconnecting; what you type is kept in this tab until then.",
   refused: "This link is not valid any more. Run /diff-review in pi for a new one.",
@@ -101,6 +133,8 @@ export function Banners() {
       {notices.value.map((notice) => (
         <Banner key={notice} tone="warning" text={notice} />
       ))}
+      <BranchSwitched />
+      <IndexDiffers />
       <Offer />
       <Finished />
     </div>

@@ -1,4 +1,5 @@
 import { computed, signal } from "@preact/signals";
+import { versionsToMark } from "../../../src/core/listing.ts";
 import type { Finished } from "../../../src/core/protocol.ts";
 import { ask, link } from "../state/host.ts";
 import { baseline, opened, pendingFiles } from "../state/review.ts";
@@ -25,11 +26,8 @@ export const canFinish = computed(
 export async function finish(): Promise<void> {
   if (!canFinish.value || !baseline.value) return;
   // Fixed at the click: what was last on screen, or else what the list knows.
-  const files = pendingFiles.value.map(({ path, disk }) => {
-    const seen = opened.value.get(path);
-    return { path, entry: seen === undefined ? disk : seen };
-  });
-  const command = { type: "finish" as const, baseline: baseline.value.id, files };
+  const files = pendingFiles.value.flatMap((file) => versionsToMark(file, opened.value));
+  const command = { type: "finish" as const, baseline: baseline.value.id, upstream: baseline.value.upstream, files };
   isFinishing.value = true;
   try {
     await flushDrafts();

@@ -1,9 +1,8 @@
 import { GitBranch, Keyboard, MessagesSquare, Moon, Sun, X } from "lucide";
-import { VIEWS, type View } from "../../../src/core/listing.ts";
 import { plural } from "../../../src/core/text.ts";
 import { attentionOf } from "../files/file-facts.tsx";
 import { ask, link } from "../state/host.ts";
-import { switchView, view } from "../state/navigation.ts";
+import { switchView, tab } from "../state/navigation.ts";
 import { theme, toggleTheme } from "../state/preferences.ts";
 import { pendingFiles, workspace } from "../state/review.ts";
 import { flushDrafts, writtenComments } from "../threads/comments.ts";
@@ -14,7 +13,10 @@ import { canFinish, finish, isFinishing } from "./finish.ts";
 import { showHelp } from "./help.tsx";
 import "./toolbar.css";
 
-const VIEW_NAMES: Record<View, string> = { reviewed: "Since review", head: "vs HEAD" };
+const TABS = [
+  ["reviewed", "Since review"],
+  ["head", "vs HEAD"],
+] as const;
 
 export async function closeWindow(): Promise<void> {
   // Whether or not the host is still there to be told, the window goes.
@@ -43,10 +45,10 @@ function Workspace() {
 function Views() {
   return (
     <div class="views" role="radiogroup" aria-label="View">
-      {VIEWS.map((name) => (
+      {TABS.map(([name, label]) => (
         <label key={name}>
-          <input type="radio" name="view" checked={view.value === name} onChange={() => switchView(name)} />
-          {VIEW_NAMES[name]}
+          <input type="radio" name="view" checked={tab.value === name} onChange={() => switchView(name)} />
+          {label}
         </label>
       ))}
     </div>

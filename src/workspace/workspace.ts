@@ -1,0 +1,94 @@
+import { folderOf, within } from "../core/paths.ts";
+import type { PathAttributes } from "./attributes.ts";
+import { GitError } from "./git.ts";
+import { encodePath } from "./names.ts";
+import { mapPaced } from "./pace.ts";
+import { Repositories } from "./repositories.ts";
+import { Repository } from "./repository.ts";
+import { type InnerState, type Survey, survey } from "./survey.ts";
+
+/** The folder under review. It takes each question about a file to the repository that the file is in. */
+export class Workspace {
+  readonly root: string;
+  readonly top: Repository;
+  readonly commits: Repositories;
+  #inner: ReadonlyMap<string, InnerState> = new Map();
+
+  /** Finds the repository that holds `folder`. */
+  static async open(folder: string): Promise<Workspace> {
+    return new Workspace(await Repository.open(folder));
+  }
+
+  private constructor(top: Repository) {
+    this.root = top.root;
+    this.top = top;
+    this.commits = new Repositories(top);
+  }
+
+  /** The path to give the file system. */
+  locate(path: string): Buffer {
+    return encodePath(path === "" ? this.root : `${this.root}/${path}`);
+  }
+
+  /** Listing the indexes takes time, and finds what `git status` is told to skip. */
+  async survey(listsIndex: boolean): Promise<Survey> {
+    const found = await survey(this.commits, listsIndex);
+    this.#inner = found.inner;
+    return found;
+  }
+
+  /** As the last survey found them. */
+  get repositories(): Repository[] {
+    return [this.top, ...[...this.#inner.values()].flatMap((state) => ("head" in state ? state.repository : []))];
+  }
+
+  innerAt(folder: string): InnerState | undefined {
+    return this.#inner.get(folder);
+  }
+
+  /** The innermost repository around `path`, and the path as that knows it. */
+  ownerOf(path: string): { repository: Repository; path: string } {
+    for (let folder = folderOf(path); this.#inner.size > 0 && folder !== ""; folder = folderOf(folder)) {
+      const state = this.#inner.get(folder);
+      if (state && "head" in state) return { repository: state.repository, path: within(folder, path) };
+    }
+    return { repository: this.top, path };
+  }
+
+  blobId(path: string, bytes: Buffer): string {
+    return this.ownerOf(path).repository.blobId(bytes);
+  }
+
+  attributesOf(path: string): Promise<PathAttributes> {
+    const owner = this.ownerOf(path);
+    return owner.repository.attributes.of(owner.path);
+  }
+
+  /** Those of `paths` that no ignore rule matches. Git refuses a path behind a symlink; then all count as kept. */
+  async notIgnored(paths: readonly string[]): Promise<string[]> {
+    try {
+      const ignored = await mapPaced(paths, (path) => {
+        const owner = this.ownerOf(path);
+        return owner.repository.isIgnored(owner.path);
+      });
+      return paths.filter((_, index) => !ignored[index]);
+    } catch (error) {
+      if (error instanceof GitError) return [...paths];
+      throw error;
+    }
+  }
+
+  /** The ids that git would commit for these files, as far as it can read them. */
+  async cleanIds(paths: readonly string[]): Promise<Map<string, string | undefined>> {
+    const ids = new Map<string, string | undefined>();
+    for (const [repository, own] of Map.groupBy(paths, (path) => this.ownerOf(path).repository)) {
+      const found = await repository.cleanIds(own.map((path) => this.ownerOf(path).path));
+      for (const [index, path] of own.entries()) ids.set(path, found[index]);
+    }
+    return ids;
+  }
+
+  close(): void {
+    this.commits.close();
+  }
+}
