@@ -35,7 +35,8 @@ export class FileList {
   readonly #renames: Record<View, Renames>;
   /** For files with comments. One that was added and then moved is a rename in no view. */
   readonly #strays: Renames;
-  #commented: ReadonlyMap<string, Anchor> = new Map();
+  /** With a blob that one of the comments was made on. */
+  #commented: ReadonlyMap<string, string | undefined> = new Map();
   readonly #workspace: Workspace;
   readonly #scanner: Scanner;
   readonly #blobs: Blobs;
@@ -76,7 +77,8 @@ export class FileList {
     anchors: readonly Anchor[],
     publish: (patch: Patch) => void,
   ): Promise<void> {
-    const commented = new Map(anchors.map((anchor) => [anchor.path, anchor]));
+    const commented = new Map<string, string | undefined>();
+    for (const { path, lines } of anchors) commented.set(path, lines?.blob ?? commented.get(path));
     const asked = new Set([
       ...(paths ?? (await this.#candidates(pairs))),
       ...this.#commented.keys(),
@@ -139,11 +141,10 @@ export class FileList {
     for (const view of VIEWS)
       this.#renames[view].note(path, sides[view]?.before(path) ?? null, sides[view]?.after(path) ?? null);
     const disk = sides.disk(path);
-    const anchor = this.#commented.get(path);
-    const blob = anchor?.lines?.blob;
+    const blob = this.#commented.get(path);
     const last: Entry = this.#everListed.get(path) ?? (blob ? { id: blob, mode: "file" } : null);
     const isNew = sides.reviewed?.before(path) === null || sides.head?.before(path) === null;
-    this.#strays.note(path, anchor && disk === null ? last : null, isNew ? disk : null);
+    this.#strays.note(path, this.#commented.has(path) && disk === null ? last : null, isNew ? disk : null);
   }
 
   async #rowOf(

@@ -9,15 +9,18 @@ import { printablePath } from "../core/text.ts";
 import { afterMoves, type Thread } from "../core/thread.ts";
 import { hasBytes, sameEntry } from "../core/version.ts";
 import { mapPaced } from "../workspace/pace.ts";
+import type { Baseline } from "./baseline.ts";
 import type { Blobs } from "./blobs.ts";
 import type { FileList } from "./file-list.ts";
+import { fileMerger } from "./merge-file.ts";
+import type { Replayed } from "./upstream.ts";
 
 /**
  * `reviewed` with the versions that the window named, on top of `base`. The disk has no say in it.
  * A version whose bytes are gone is left out, so its file stays pending.
  */
 export async function markReviewed(
-  reviewed: Snapshot,
+  { snapshot: logged, reviewed }: Baseline & Replayed,
   named: readonly FileVersion[],
   base: Base,
   { list, blobs, commits }: { list: FileList; blobs: Blobs; commits: Commits },
@@ -32,7 +35,12 @@ export async function markReviewed(
   });
   const selection = named.map(({ path }) => path);
   const carried = await carry(reviewed, { base: reviewed.base, files: shown }, selection, reviewed, commits);
-  return rebase(carried.snapshot, base, commits);
+  // A version that was seen before a pull gets what came from upstream, like the rest of the baseline.
+  const outdated = named.flatMap(({ path, entry }) =>
+    list.get(path)?.upstream && !sameEntry(entry, list.get(path)?.disk ?? null) ? path : [],
+  );
+  const { snapshot } = await carry(logged, reviewed, outdated, carried.snapshot, commits, fileMerger(blobs));
+  return rebase(snapshot, base, commits);
 }
 
 /** The feedback for `threads`, with the line numbers that their code has now. */

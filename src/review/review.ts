@@ -199,7 +199,7 @@ export class Review {
     if (baseline.lost) throw new Error("The baseline is gone. Choose Start from HEAD first.");
     if (upstream !== baseline.upstream) throw new Error("What came from upstream has just changed. Look again first.");
     const { commits } = this.#workspace;
-    const reviewed = await markReviewed(baseline.reviewed, files, scanner.disk.base, { list, blobs, commits });
+    const reviewed = await markReviewed(baseline, files, scanner.disk.base, { list, blobs, commits });
     const rows = files.filter(({ path }) => list.get(path)?.reviewed);
     for (const draft of [...this.#comments.drafts.values()]) await this.#comments.save(draft);
     const threads = [...log.state.unsent.values()];

@@ -59,14 +59,18 @@ export class Git {
     return splitLines((await this.run(args, input)).toString());
   }
 
-  /** For output that should never be in memory whole. Git is stopped if `take` throws, or after `timeout` ms. */
-  async stream(args: readonly string[], take: (chunk: Buffer) => void, timeout?: number): Promise<void> {
+  /**
+   * For output that should never be in memory whole. Git is stopped if `take` throws, or after `timeout` ms.
+   * Resolves to its warnings.
+   */
+  async stream(args: readonly string[], take: (chunk: Buffer) => void, timeout?: number): Promise<string> {
     const { status, stderr } = await this.#read(args, take, { timeout });
     if (status !== 0) throw new GitError(status, Buffer.alloc(0), stderr);
+    return stderr;
   }
 
   /** Streams output whose records end in a zero byte, in pieces that hold only whole records. */
-  records(args: readonly string[], take: (records: Buffer) => void): Promise<void> {
+  records(args: readonly string[], take: (records: Buffer) => void): Promise<string> {
     let unfinished: Buffer = Buffer.alloc(0);
     return this.stream(args, (chunk) => {
       const bytes = Buffer.concat([unfinished, chunk]);

@@ -7,8 +7,13 @@ import { decodeRecords } from "./names.ts";
 export interface Arrivals {
   /** Pairs of commits whose differences are all foreign, oldest first. */
   readonly stretches: readonly { readonly from: string | null; readonly to: string }[];
-  /** Files that local commits changed which are not in the history. They may have come back, as by a squash merge. */
-  readonly doubtful: ReadonlySet<string>;
+  /** By file, the local commits that changed it and are not in the history. One may have come back, squashed. */
+  readonly strays: ReadonlyMap<string, readonly Stray[]>;
+}
+
+export interface Stray {
+  readonly commit: string;
+  readonly parent: string | null;
 }
 
 interface ReflogEntry {
@@ -20,7 +25,7 @@ interface ReflogEntry {
   readonly action: string;
 }
 
-const NOTHING: Arrivals = { stretches: [], doubtful: new Set() };
+const NOTHING: Arrivals = { stretches: [], strays: new Map() };
 const LOG = ["log", "--no-show-signature", "--no-color", "--no-notes"];
 /** The reflog's words for what makes a commit, whichever command ran it. */
 const CREATES =
@@ -55,11 +60,9 @@ export async function findArrivals(git: Git, since: string | null, tips: readonl
   if (stretches.length === 0) return NOTHING;
   const made = reflog.filter(({ commit }) => origins.created.has(commit));
   const kept = new Set(made.filter(({ commit }) => local.has(commit)).map(({ authorship }) => authorship));
-  const strays = made.filter(({ authorship }) => !kept.has(authorship)).map(({ commit }) => commit);
-  return {
-    stretches,
-    doubtful: await filesOfStrays(git, strays, [...tips.map((tip) => `^${tip}`), ...known], stretches[0]?.from),
-  };
+  const gone = made.filter(({ authorship }) => !kept.has(authorship));
+  const history = [...tips.map((tip) => `^${tip}`), ...known];
+  return { stretches, strays: await straysByFile(git, gone, history, stretches[0]?.from) };
 }
 
 async function readGraph(git: Git, revisions: readonly string[]): Promise<Graph> {
@@ -96,13 +99,27 @@ function originsOf(reflog: readonly ReflogEntry[], remoteTips: readonly string[]
 }
 
 /** A commit that is older than where the arrivals start had its chance to come back before them. */
-async function filesOfStrays(git: Git, strays: string[], known: string[], start?: string | null): Promise<Set<string>> {
-  if (strays.length === 0) return new Set();
+async function straysByFile(
+  git: Git,
+  entries: ReflogEntry[],
+  history: string[],
+  start?: string | null,
+): Promise<Map<string, Stray[]>> {
+  const byFile = new Map<string, Stray[]>();
+  if (entries.length === 0) return byFile;
+  const parents = new Map(entries.map(({ commit, parents }) => [commit, parents[0] || null]));
   const age = start ? await git.lines([...LOG, "-1", "--format=--max-age=%ct", start, "--"]) : [];
-  const outside = new Set(await git.lines(["rev-list", ...age, "--stdin"], input([...strays, ...known])));
-  const commits = input(new Set(strays.filter((commit) => outside.has(commit))));
-  const options = ["-r", "-z", "--root", "--name-only", "--no-commit-id", "--no-renames", "--stdin"];
-  return new Set(decodeRecords(await git.run(["diff-tree", ...options], commits)));
+  const outside = await git.lines(["rev-list", ...age, "--stdin"], input([...parents.keys(), ...history]));
+  const options = ["-r", "-z", "--root", "--name-only", "--no-renames", "--stdin"];
+  const records = decodeRecords(
+    await git.run(["diff-tree", ...options], input(outside.filter((commit) => parents.has(commit)))),
+  );
+  let commit = "";
+  for (const record of records) {
+    if (parents.has(record)) commit = record;
+    else byFile.set(record, [...(byFile.get(record) ?? []), { commit, parent: parents.get(commit) ?? null }]);
+  }
+  return byFile;
 }
 
 function input(lines: Iterable<string>): Buffer {

@@ -1,5 +1,6 @@
 import { LIMITS } from "../core/limits.ts";
 import type { IndexMark } from "../core/listing.ts";
+import { isWorkspacePath } from "../core/paths.ts";
 import { printablePath } from "../core/text.ts";
 import type { Git } from "./git.ts";
 import { decodePath, decodeRecords } from "./names.ts";
@@ -21,6 +22,8 @@ export interface Status {
 /** By the first character of a porcelain v2 record, what stands before its path. */
 const BEFORE_PATH: Record<string, RegExp> = { "1": /^(?:[^ ]+ ){8}/, u: /^(?:[^ ]+ ){10}/, "?": /^\? / };
 
+const UNREACHED = /^(?!warning: |error: )(.+): (?:Permission denied|Too many levels of symbolic links)$/gm;
+
 /** `knowsSubmodules` spares git the look inside them, for a caller that takes it itself. */
 export async function readStatus(git: Git, knowsSubmodules: boolean): Promise<Status> {
   const status: Status = {
@@ -34,10 +37,15 @@ export async function readStatus(git: Git, knowsSubmodules: boolean): Promise<St
   const options = ["--porcelain=v2", "-z", "--branch", "--no-ahead-behind", "--no-renames", "--untracked-files=all"];
   const submodules = `--ignore-submodules=${knowsSubmodules ? "dirty" : "none"}`;
   // Unlike the option, the setting also reaches the status that git runs in each submodule.
-  await git.records(["-c", "status.showUntrackedFiles=all", "status", ...options, submodules], (records) => {
-    for (const record of decodeRecords(records)) addRecord(status, record);
-    checkCount(status.paths);
-  });
+  const warnings = await git.records(
+    ["-c", "status.showUntrackedFiles=all", "status", ...options, submodules],
+    (records) => {
+      for (const record of decodeRecords(records)) addRecord(status, record);
+      checkCount(status.paths);
+    },
+  );
+  // A tracked file that git cannot reach is only warned of.
+  for (const [, path = ""] of warnings.matchAll(UNREACHED)) if (isWorkspacePath(path)) status.paths.add(path);
   return status;
 }
 

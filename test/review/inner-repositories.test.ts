@@ -46,8 +46,9 @@ test.each([
   expect([resumed.paths(), await resumed.texts("lib/sub/a")]).toEqual([page.paths(), ["2\n", "3\n"]]);
 
   await page.finish();
-  place.repo.commit();
-  await expect.poll(() => page.paths("head")).toEqual([]);
+  // Git cannot record a commit of another object format.
+  if (before.length === 40) place.repo.commit();
+  await expect.poll(() => inside("head")).toEqual([]);
   rmSync(inner.root, { recursive: true });
   await expect.poll(() => page.paths()).toEqual(["lib/sub"]);
   expect(page.problems).toEqual([]);

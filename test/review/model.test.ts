@@ -138,7 +138,7 @@ test.each([false, true])(
   "after every step of a random run, both views equal the oracle (watcher: %s)",
   { timeout: RUNS * 30_000 },
   async (watch) => {
-    const runs = fc.sample(fc.array(step, { minLength: STEPS, maxLength: STEPS }), {
+    const runs = await fc.sample(fc.array(step, { minLength: STEPS, maxLength: STEPS }), {
       seed: SEEDED.seed + Number(watch),
       numRuns: RUNS,
     });

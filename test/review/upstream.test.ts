@@ -89,15 +89,21 @@ test.each([
   ["squashed", (origin) => origin.git("merge", "--squash", "work") && origin.commit("Squashed")],
   ["rebased", (origin) => origin.git("cherry-pick", "work~1", "work")],
 ])("local work that comes back %s from the server stays in the queue", async (_, land) => {
-  const { repo, origin, groups } = await reviewing();
+  const { repo, origin, page, groups } = await reviewing();
   repo.git("switch", "-qc", "work");
-  repo.write({ mine: "1\n" }).commit("One").write({ added: "1\n" }).commit("Two").git("push", "-q", "origin", "work");
-  land(origin.write({ theirs: "1\n" }).commit());
+  repo
+    .write({ both: edit(TEXT, 20) })
+    .commit("One")
+    .write({ added: "1\n" })
+    .commit("Two")
+    .git("push", "-q", "origin", "work");
+  land(origin.write({ theirs: "1\n", both: edit(TEXT, 2) }).commit());
   origin.git("branch", "-D", "work");
   repo.git("switch", "-q", "main");
   repo.git("pull", "--prune");
   repo.git("branch", "-D", "work");
-  expect(await groups()).toEqual({ queue: ["added", "mine"], upstream: ["theirs"] });
+  expect(await groups()).toEqual({ queue: ["added", "both"], upstream: expect.arrayContaining(["theirs"]) });
+  expect((await page.texts("both"))[0]).toContain("line 20");
 });
 
 test("local branches that are merged, and a pull without reflogs, set nothing aside", async () => {
@@ -135,6 +141,18 @@ test("uncommitted work that is reviewed merges with a pull under autocrlf, in a 
   origin.write({ both: edit(TEXT, 2) }).commit();
   repo.git("pull", "--rebase", "--autostash");
   expect(await groups()).toEqual({ queue: [], upstream: ["both"] });
+});
+
+test("a version that was seen before a pull is marked with what the pull added to it", async () => {
+  const { repo, origin, page, groups } = await reviewing();
+  await page.change({ both: edit(TEXT, 20) });
+  const seen = page.known();
+  origin.write({ both: edit(TEXT, 2) }).commit();
+  repo.git("pull", "--rebase", "--autostash");
+  await page.change({ both: edit(TEXT, 2, 20, 25) });
+  await page.finish(seen);
+  expect(await groups()).toEqual({ queue: ["both"], upstream: [] });
+  expect(await page.texts("both")).toEqual([edit(TEXT, 2, 20), edit(TEXT, 2, 20, 25)]);
 });
 
 test("a finish that has not seen what came from upstream is refused", async () => {
