@@ -1,9 +1,8 @@
 import pLimit from "p-limit";
 import * as v from "valibot";
-import { hasCode } from "../core/errors.ts";
 import { Draft } from "../core/thread.ts";
 import { mapPaced } from "../workspace/pace.ts";
-import { type StateFolder, UnreadableFile } from "../workspace/state-folder.ts";
+import { isRunning, type StateFolder, UnreadableFile } from "../workspace/state-folder.ts";
 
 const DraftFile = v.object({
   version: v.literal(1),
@@ -60,10 +59,5 @@ export class DraftFiles {
 
 /** Whether the process that wrote a draft is another one, and still runs. */
 export function isInUseElsewhere({ pid }: DraftFile): boolean {
-  try {
-    return pid !== process.pid && process.kill(pid, 0);
-  } catch (error) {
-    if (hasCode(error, "ESRCH", "EPERM")) return false;
-    throw error;
-  }
+  return pid !== process.pid && isRunning(pid);
 }

@@ -1,9 +1,11 @@
 import { randomBytes } from "node:crypto";
-import { link, mkdir, readdir, readFile, rm } from "node:fs/promises";
+import { link, mkdir, readdir, readFile, rename, rm, unlink, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import * as v from "valibot";
-import writeFileAtomic from "write-file-atomic";
 import { causeOf, hasCode, unlessAbsent } from "../core/errors.ts";
+
+/** Holds each file until it is whole, under a name that starts with its writer's process id. */
+const STAGING = "tmp";
 
 /** A file in the state folder that this version cannot make sense of. */
 export class UnreadableFile extends Error {}
@@ -11,6 +13,7 @@ export class UnreadableFile extends Error {}
 /** A folder that only the user can enter. Every write is atomic, so any number of processes can share it. */
 export class StateFolder {
   readonly path: string;
+  #swept: Promise<unknown> | undefined;
 
   constructor(path: string) {
     this.path = path;
@@ -32,33 +35,65 @@ export class StateFolder {
     return (await unlessAbsent(readdir(join(this.path, folder)))) ?? [];
   }
 
-  async write(name: string, data: string | Buffer): Promise<void> {
-    const file = join(this.path, name);
-    try {
-      await mkdir(dirname(file), { recursive: true, mode: 0o700 });
-      await writeFileAtomic(file, data, { mode: 0o600 });
-    } catch (cause) {
-      throw new Error(`Cannot write to ${this.path} (${causeOf(cause)}). Free some space, or check its permissions.`, {
-        cause,
-      });
-    }
+  write(name: string, data: string | Buffer): Promise<void> {
+    return this.#place(name, data, rename);
   }
 
   /** Writes a file unless it exists. Of several processes that try at once, all get the same content back. */
   async writeOnce(name: string, data: Buffer): Promise<Buffer> {
-    const staged = `${name}.${randomBytes(8).toString("hex")}`;
-    await this.write(staged, data);
-    try {
-      await link(join(this.path, staged), join(this.path, name));
-    } catch (error) {
-      if (!hasCode(error, "EEXIST")) throw error;
-    } finally {
-      await this.remove(staged);
-    }
+    await this.#place(name, data, (staged, file) =>
+      link(staged, file).catch((error) => {
+        if (!hasCode(error, "EEXIST")) throw error;
+      }),
+    );
     return readFile(join(this.path, name));
   }
 
-  remove(name: string): Promise<void> {
-    return rm(join(this.path, name), { force: true, recursive: true });
+  async makeFolder(name: string): Promise<void> {
+    await mkdir(join(this.path, name), { recursive: true, mode: 0o700 }).catch((cause) => this.#cannotWrite(cause));
+  }
+
+  async remove(name: string): Promise<void> {
+    await unlessAbsent(rm(join(this.path, name), { recursive: true })).catch((cause) => this.#cannotWrite(cause));
+  }
+
+  /** Not write-file-atomic, which takes the short write of a nearly full disk for a whole one. */
+  async #place(name: string, data: string | Buffer, put: (staged: string, file: string) => Promise<void>) {
+    const staged = join(this.path, STAGING, `${process.pid}-${randomBytes(8).toString("hex")}`);
+    // Leftovers do no harm, so failing to clear them fails no write.
+    this.#swept ??= Promise.allSettled([this.#sweep()]);
+    await this.#swept;
+    for (const folder of [STAGING, dirname(name)]) await this.makeFolder(folder);
+    try {
+      await writeFile(staged, data, { mode: 0o600, flush: true });
+      await put(staged, join(this.path, name));
+    } catch (cause) {
+      this.#cannotWrite(cause);
+    } finally {
+      await Promise.allSettled([unlink(staged)]);
+    }
+  }
+
+  /** Clears what killed processes were writing. */
+  async #sweep(): Promise<void> {
+    for (const name of await this.list(STAGING)) {
+      if (!isRunning(Number.parseInt(name, 10))) await this.remove(`${STAGING}/${name}`);
+    }
+  }
+
+  #cannotWrite(cause: unknown): never {
+    throw new Error(`Cannot write to ${this.path} (${causeOf(cause)}). Free some space, or check its permissions.`, {
+      cause,
+    });
+  }
+}
+
+/** Whether the user has a process with this id. */
+export function isRunning(pid: number): boolean {
+  try {
+    return pid > 0 && process.kill(pid, 0);
+  } catch (error) {
+    if (hasCode(error, "ESRCH", "EPERM", "ERR_INVALID_ARG_TYPE")) return false;
+    throw error;
   }
 }
