@@ -141,10 +141,12 @@ export class Review {
       case "shown":
         return this.#shown(command.baseline, command.file);
       case "draft":
-        return this.#putDraft(command.draft);
+        this.#putDraft(command.draft);
+        return this.#comments.stored();
       case "discard-draft":
         this.#comments.discardDraft(command.id);
-        return this.#publishComments();
+        this.#publishComments();
+        return this.#comments.stored();
       case "save-comment":
         this.#putDraft(command.draft);
         return this.#mutate(() => this.#comments.save(command.draft));
