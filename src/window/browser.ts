@@ -35,6 +35,10 @@ function isLoopback({ headers }: IncomingMessage): boolean {
   return /^(127\.0\.0\.1|localhost|\[::1\])(:\d+)?$/.test(headers.host ?? "");
 }
 
+function isOwnOrigin({ headers }: IncomingMessage): boolean {
+  return headers.origin === `http://${headers.host}`;
+}
+
 function newSecret(): string {
   return randomBytes(24).toString("base64url");
 }
@@ -47,7 +51,9 @@ function matches(given: string, secret: string): boolean {
 async function listen(port: number): Promise<Server> {
   const page = await readFile(PAGE_FILE);
   const server = createServer((request, response) => {
-    if (!isLoopback(request)) response.writeHead(403).end();
+    // A browser names no origin when it opens a link.
+    const isForeign = request.headers.origin !== undefined && !isOwnOrigin(request);
+    if (!isLoopback(request) || isForeign) response.writeHead(403).end();
     else if (request.method !== "GET" || request.url !== "/") response.writeHead(404).end();
     else response.writeHead(200, PAGE_HEADERS).end(page);
   });
@@ -68,6 +74,8 @@ export async function openBrowser(
   const origin = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
   const secret = newSecret();
   const sockets = new WebSocketServer({ noServer: true, maxPayload: LIMITS.message });
+  // ws reads on until the other side answers a close, so a client without the secret gets no room for a message.
+  const refusals = new WebSocketServer({ noServer: true, maxPayload: 1 });
   const tabs = new Set<WebSocket>();
   let ticket: { value: string; expires: number } | undefined;
   let returnTimer: NodeJS.Timeout | undefined;
@@ -83,7 +91,9 @@ export async function openBrowser(
     tabs.add(tab);
     clearTimeout(returnTimer);
     send(tab, { type: "secret", secret });
-    tab.on("message", (data) => connection.receive(parseJson(String(data))));
+    tab.on("message", (data, isBinary) => connection.receive(isBinary ? undefined : parseJson(String(data))));
+    // ws has already closed the socket with the fitting code.
+    tab.on("error", () => tabs.delete(tab));
     tab.on("close", (code) => {
       connection.disconnect();
       tabs.delete(tab);
@@ -95,17 +105,14 @@ export async function openBrowser(
   server.on("error", (error) => tell(`The review's link failed: ${messageOf(error)}`));
   server.on("upgrade", (request, socket, head) => {
     socket.on("error", () => socket.destroy());
-    if (!isLoopback(request) || request.headers.origin !== `http://${request.headers.host}`) {
-      socket.end("HTTP/1.1 403 Forbidden\r\nConnection: close\r\n\r\n");
-      return;
-    }
-    sockets.handleUpgrade(request, socket, head, (tab) => {
-      // ws has already closed the socket with the fitting code.
-      tab.on("error", () => tabs.delete(tab));
+    if (!isLoopback(request) || !isOwnOrigin(request)) {
+      socket.end("HTTP/1.1 403 Forbidden\r\nConnection: close\r\n\r\n", () => socket.destroy());
+    } else if (admits(request.url?.replace("/socket?secret=", "") ?? "")) {
+      sockets.handleUpgrade(request, socket, head, serve);
+    } else {
       // A page cannot see why a handshake failed, but it can see a close code.
-      if (admits(request.url?.replace("/socket?secret=", "") ?? "")) serve(tab);
-      else tab.close(REFUSED);
-    });
+      refusals.handleUpgrade(request, socket, head, (tab) => tab.on("error", () => socket.destroy()).close(REFUSED));
+    }
   });
 
   const close = () => {

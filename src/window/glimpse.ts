@@ -3,15 +3,17 @@ import { once } from "node:events";
 import { copyFile, mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { dirname, join, resolve } from "node:path";
-import { createInterface } from "node:readline";
 import * as v from "valibot";
 import { hasCode, messageOf } from "../core/errors.ts";
+import { LIMITS } from "../core/limits.ts";
 import { RECEIVER } from "../core/protocol.ts";
+import { readLines } from "./lines.ts";
 import { PAGE_FILE, parseJson, type ReviewWindow, type WindowOptions } from "./window.ts";
 
 const SIZE = ["--width", "1480", "--height", "920"];
 const HELLO_TIMEOUT_MS = 10_000;
 const EXIT_TIMEOUT_MS = 2000;
+const COMPLAINT_BYTES = 65_536;
 
 const HostEvent = v.object({ type: v.string(), data: v.optional(v.unknown()) });
 
@@ -79,12 +81,17 @@ export async function openGlimpse({ title, connect, onClosed, signal }: WindowOp
     // A broken pipe means that the host has gone, which `close` reports.
     child.stdin.on("error", () => child.stdin.destroy());
     if (signal.aborted) end("closed");
-    createInterface({ input: child.stderr }).on("line", (line) => {
-      lastComplaint = line.trim().slice(0, 200) || lastComplaint;
+    readLines(child.stderr, COMPLAINT_BYTES, (line) => {
+      lastComplaint = line?.trim().slice(0, 200) || lastComplaint;
     });
-    createInterface({ input: child.stdout }).on("line", (line) => {
-      const event = parseJson(line);
-      if (stage === "ended" || !v.is(HostEvent, event)) return;
+    readLines(child.stdout, LIMITS.message, (line) => {
+      if (stage === "ended") return;
+      const event = line === null ? undefined : parseJson(line);
+      if (!v.is(HostEvent, event)) {
+        // Other lines are the chatter of the host's libraries. These may have been the page's, so it is told.
+        if (stage === "open" && (line === null || line.startsWith("{"))) connection.receive(undefined);
+        return;
+      }
       if (event.type === "closed") endedEarly();
       else if (event.type === "ready" && stage === "starting") {
         stage = "loading";
