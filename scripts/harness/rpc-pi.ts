@@ -20,6 +20,8 @@ export interface RpcOptions {
   readonly agentFolder: string;
   readonly args: readonly string[];
   readonly env?: NodeJS.ProcessEnv;
+  /** Arguments for the shell's `ulimit`, which sets both the soft and the hard limit. */
+  readonly ulimit?: string;
 }
 
 /** Real pi in RPC mode, with the scripted model. */
@@ -31,11 +33,16 @@ export class RpcPi {
   readonly #exit: Promise<unknown>;
   #requests = 0;
 
-  constructor({ cwd, agentFolder, args, env }: RpcOptions) {
-    this.process = spawn(process.execPath, [PI, "--mode", "rpc", ...SCRIPTED_MODEL, ...args], {
-      cwd,
-      env: { ...process.env, ...isolatedPi(agentFolder), ...env },
-    });
+  constructor({ cwd, agentFolder, args, env, ulimit }: RpcOptions) {
+    const limited = ulimit ? ["-c", `ulimit ${ulimit} && exec "$0" "$@"`, process.execPath] : [];
+    this.process = spawn(
+      ulimit ? "sh" : process.execPath,
+      [...limited, PI, "--mode", "rpc", ...SCRIPTED_MODEL, ...args],
+      {
+        cwd,
+        env: { ...process.env, ...isolatedPi(agentFolder), ...env },
+      },
+    );
     this.#exit = once(this.process, "close");
     this.process.on("close", () => this.#changes.emit("change"));
     this.process.stderr.on("data", (chunk) => {

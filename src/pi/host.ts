@@ -1,4 +1,6 @@
+import { statSync, truncateSync } from "node:fs";
 import type { ExtensionAPI, ExtensionContext, SessionEntry } from "@earendil-works/pi-coding-agent";
+import { causeOf } from "../core/errors.ts";
 import { ENTRY_PREFIX, type Host, type LogEntry } from "../review/host.ts";
 
 function ours(entries: readonly SessionEntry[]): LogEntry[] {
@@ -20,9 +22,27 @@ export function createHost(pi: ExtensionAPI, ctx: ExtensionContext): Host {
       const start = ours(ctx.sessionManager.getEntries()).find(isStart);
       return start ? [start, ...branch] : branch;
     },
-    append: ({ type, data }) => pi.appendEntry(type, data),
+    append: (entry) => appendWhole(pi, ctx.sessionManager.getSessionFile(), entry),
     deliver: (feedback) => ctx.ui.setEditorText(withFeedback(ctx.ui.getEditorText(), feedback)),
   };
+}
+
+/**
+ * On a full disk pi leaves half a line in the session file. Its next entry would join that line, and on resume both
+ * would be unreadable and everything before them cut off from the branch. So the half line is taken back.
+ */
+function appendWhole(pi: ExtensionAPI, file: string | undefined, { type, data }: LogEntry): void {
+  const sizeNow = () => (file === undefined ? undefined : statSync(file, { throwIfNoEntry: false })?.size);
+  const size = sizeNow();
+  try {
+    pi.appendEntry(type, data);
+  } catch (cause) {
+    if (!(file && cause instanceof Error && "syscall" in cause)) throw cause;
+    if (size !== undefined && (sizeNow() ?? 0) > size) truncateSync(file, size);
+    throw new Error(`Cannot write to ${file} (${causeOf(cause)}). Free some space, or check its permissions.`, {
+      cause,
+    });
+  }
 }
 
 /** Keeps what the editor holds, and never lets the feedback become part of a `!` or `/` command. */
