@@ -1,5 +1,5 @@
 import { execFile } from "node:child_process";
-import { linkSync, mkdirSync, readdirSync, readFileSync, readlinkSync, statSync, utimesSync } from "node:fs";
+import { linkSync, mkdirSync, readdirSync, readFileSync, statSync, utimesSync } from "node:fs";
 import { join } from "node:path";
 import { promisify } from "node:util";
 import { expect, onTestFinished, test } from "vitest";
@@ -20,13 +20,16 @@ function fill(repo, folders, count) {
 }
 
 function watchedInodes() {
-  const descriptors = readdirSync("/proc/self/fd", { withFileTypes: true }).filter(({ name }) =>
-    statSync(`/proc/self/fd/${name}`, { throwIfNoEntry: false }),
-  );
-  return descriptors
-    .filter(({ name }) => readlinkSync(`/proc/self/fd/${name}`).includes("inotify"))
-    .flatMap(({ name }) => [...readFileSync(`/proc/self/fdinfo/${name}`, "utf8").matchAll(/ ino:(\w+)/g)])
-    .map(([, inode]) => BigInt(`0x${inode}`));
+  const infoOn = (descriptor) => {
+    try {
+      return readFileSync(`/proc/self/fdinfo/${descriptor}`, "utf8");
+    } catch (error) {
+      if (error.code === "ENOENT") return "";
+      throw error;
+    }
+  };
+  const info = readdirSync("/proc/self/fdinfo").map(infoOn).join("");
+  return Array.from(info.matchAll(/^inotify .* ino:(\w+)/gm), ([, inode]) => BigInt(`0x${inode}`));
 }
 
 test.each([
