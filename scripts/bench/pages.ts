@@ -1,6 +1,7 @@
 import { EventEmitter, once } from "node:events";
-import type { ListedFile } from "../../src/core/listing.ts";
+import { type ListedFile, versionsToMark } from "../../src/core/listing.ts";
 import type { HostMessage } from "../../src/core/protocol.ts";
+import { lacksDetails } from "../../src/review/file-details.ts";
 import type { GlimpseWindow } from "../harness/glimpse-host.ts";
 
 /** A page that draws nothing, so that only the engine is timed. It knows the pending files by their content's id. */
@@ -34,24 +35,24 @@ export abstract class BarePage<Message> {
     }
   }
 
-  async #until(condition: () => boolean): Promise<void> {
+  protected async until(condition: () => boolean): Promise<void> {
     const signal = AbortSignal.timeout(300_000);
     while (!condition()) await once(this.#changes, "change", { signal });
   }
 
   listed(count: number): Promise<void> {
-    return this.#until(() => this.pending.size === count);
+    return this.until(() => this.pending.size === count);
   }
 
   updated(path: string): Promise<void> {
     const before = this.pending.get(path);
-    return this.#until(() => this.pending.get(path) !== before);
+    return this.until(() => this.pending.get(path) !== before);
   }
 
   async finish(): Promise<void> {
     const before = this.finishes;
     this.submit();
-    await this.#until(() => this.finishes > before);
+    await this.until(() => this.finishes > before);
   }
 }
 
@@ -59,6 +60,18 @@ export class OurPage extends BarePage<HostMessage> {
   readonly #files = new Map<string, ListedFile>();
   readonly #parts: ListedFile[] = [];
   #baseline: string | undefined;
+  #upstream: string | undefined;
+
+  /** Resolves when there are this many rows, each with its counts. */
+  settled(rows: number): Promise<void> {
+    return this.until(() => this.#files.size === rows && ![...this.#files.values()].some(lacksDetails));
+  }
+
+  /** Closes the review as soon as it has its baseline. */
+  async close(): Promise<void> {
+    await this.until(() => this.#baseline !== undefined);
+    this.send({ request: 3, command: { type: "close" } });
+  }
 
   protected greet(): void {
     this.send({ request: 1, command: { type: "hello" } });
@@ -70,7 +83,11 @@ export class OurPage extends BarePage<HostMessage> {
     if (message.type === "part") this.#parts.push(...message.files);
     if (message.type !== "update") return;
     this.#baseline = message.summary?.baseline?.id ?? this.#baseline;
-    for (const path of message.gone ?? []) this.pending.delete(path);
+    this.#upstream = message.summary?.baseline ? message.summary.baseline.upstream : this.#upstream;
+    for (const path of message.gone ?? []) {
+      this.pending.delete(path);
+      this.#files.delete(path);
+    }
     for (const file of [...this.#parts.splice(0), ...(message.files ?? [])]) {
       this.#files.set(file.path, file);
       if (file.reviewed) this.pending.set(file.path, file.disk?.id);
@@ -79,8 +96,9 @@ export class OurPage extends BarePage<HostMessage> {
   }
 
   protected submit(): void {
-    const files = [...this.pending.keys()].map((path) => ({ path, entry: this.#files.get(path)?.disk }));
-    this.send({ request: 2, command: { type: "finish", baseline: this.#baseline, files } });
+    const pending = [...this.#files.values()].filter((file) => file.reviewed);
+    const files = pending.flatMap((file) => versionsToMark(file, new Map()));
+    this.send({ request: 2, command: { type: "finish", baseline: this.#baseline, upstream: this.#upstream, files } });
   }
 }
 

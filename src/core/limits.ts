@@ -15,10 +15,8 @@ export const LIMITS = {
   checkpoint: 2 * MiB,
   /** How many deltas may have to be undone to read one blob. */
   deltaChainLength: 32,
-  /** A file with a longer line, in characters, is drawn only on request. */
+  /** A file with a longer line, in characters, is drawn only on request, and wrapped. */
   lineAtOnce: 20_000,
-  /** A file with a longer line is never drawn. */
-  line: 16_000_000,
   /** Files that `git status` lists. With more, the scan stops. */
   changedFiles: 100_000,
   /** A longer pull is not searched for what came from upstream. */

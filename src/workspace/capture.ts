@@ -125,15 +125,15 @@ export class DiskReader {
     };
   }
 
-  /** The entry of a submodule or a nested repository is its commit. The files in it have their own. */
+  /** A folder has an entry only if it is a repository: its commit. Throws for one that cannot be read. */
   async #captureRepository(path: string, stats: Stats, committed: Entry): Promise<Capture | null> {
     const common = { mtime: stats.mtimeMs, size: 0, stamp: null };
     const inner = this.#workspace.innerAt(path);
     if (inner && "problem" in inner) return this.#opaque(stats, inner.problem);
     if (inner) return inner.head === null ? null : { ...common, entry: { id: inner.head, mode: "repository" } };
+    const names = await readdir(this.#workspace.locate(path));
     if (committed?.mode !== "repository") return null;
     // A submodule that was never checked out is an empty folder, and one that no survey has entered is clean.
-    const names = await readdir(this.#workspace.locate(path));
     if (names.length === 0 || names.includes(".git")) return { ...common, entry: committed };
     return this.#opaque(stats, "It is a submodule in HEAD, but holds files and no repository.");
   }

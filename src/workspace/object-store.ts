@@ -19,7 +19,7 @@ export class ObjectStore {
     this.#folder = folder;
     const writeFile = (file: unknown, data: unknown) =>
       folder.write(relative(folder.path, String(file)), data as string | Buffer);
-    const mkdir = (path: unknown) => fs.mkdir(String(path), { recursive: true, mode: 0o700 });
+    const mkdir = (path: unknown) => folder.makeFolder(relative(folder.path, String(path)));
     this.#repository = {
       fs: { promises: { ...fs, writeFile, mkdir } as typeof fs },
       gitdir: join(folder.path, "objects.git"),

@@ -22,7 +22,8 @@ export interface Status {
 /** By the first character of a porcelain v2 record, what stands before its path. */
 const BEFORE_PATH: Record<string, RegExp> = { "1": /^(?:[^ ]+ ){8}/, u: /^(?:[^ ]+ ){10}/, "?": /^\? / };
 
-const UNREACHED = /^(?!warning: |error: )(.+): (?:Permission denied|Too many levels of symbolic links)$/gm;
+const UNREACHED =
+  /^(?:warning: could not open directory '(.+)\/'|(?!warning: |error: )(.+)): (?:Permission denied|Too many levels)/gm;
 
 /** `knowsSubmodules` spares git the look inside them, for a caller that takes it itself. */
 export async function readStatus(git: Git, knowsSubmodules: boolean): Promise<Status> {
@@ -44,8 +45,11 @@ export async function readStatus(git: Git, knowsSubmodules: boolean): Promise<St
       checkCount(status.paths);
     },
   );
-  // A tracked file that git cannot reach is only warned of.
-  for (const [, path = ""] of warnings.matchAll(UNREACHED)) if (isWorkspacePath(path)) status.paths.add(path);
+  // What git cannot reach, it only warns of.
+  for (const [, folder, file] of warnings.matchAll(UNREACHED)) {
+    const path = folder ?? file ?? "";
+    if (isWorkspacePath(path)) status.paths.add(path);
+  }
   return status;
 }
 

@@ -61,7 +61,8 @@ export function FileHeader({ shown }: { shown: Presented }) {
           icon={TextWrap}
           label="Wrap lines"
           keys="w"
-          pressed={wrap}
+          pressed={wrap || shown.mustWrap === true}
+          disabled={shown.mustWrap}
           onClick={() => togglePreference("wrap")}
         />
         <IconButton

@@ -52,7 +52,8 @@ export function startPresenting(container: HTMLElement): void {
   const ready = loadMonaco().then((monaco) => {
     const created = new Surface(monaco, container, commentOnLines);
     const options = computed(() => {
-      const { inline, fullFile, wrap } = preferences.value;
+      const { inline, fullFile } = preferences.value;
+      const wrap = preferences.value.wrap || Boolean(presented.value?.mustWrap);
       return JSON.stringify({ inline, fullFile, wrap, theme: theme.value, ignoreWhitespace: ignoreWhitespace.value });
     });
     effect(() => created.configure(JSON.parse(options.value)));

@@ -29,6 +29,8 @@ export interface Reading {
   readonly after: Entry;
   readonly document: DiffDocument | null;
   readonly undrawn?: Undrawn;
+  /** A browser cannot draw its longest line in one piece. */
+  readonly mustWrap?: boolean;
   /** An SVG has both these and a document. */
   readonly pictures?: Readonly<Record<Pane, Picture | null>>;
   /** Changes that lines cannot show. */
@@ -74,8 +76,12 @@ export async function read(file: ListedFile, view: View, large: boolean): Promis
   const linesOf = (content: Content | null) => (content?.kind === "text" ? splitLines(content.text) : null);
   const key = JSON.stringify([view, path, old?.kind === "text" && before?.id, now !== null]);
   const document = { key, path, before: linesOf(old), after: linesOf(now) };
-  const tooLong = whyTooLong(document, large, sizesOf(old, now));
-  if (tooLong) return { ...reading, undrawn: tooLong };
+  const longest = Math.max(longestOf(document.before), longestOf(document.after));
+  const mustWrap = longest > LIMITS.lineAtOnce;
+  if (mustWrap && !large) {
+    const detail = `${formatSizes(sizesOf(old, now))}, with a line of ${plural(longest, "character")}.`;
+    return { ...reading, undrawn: { title: "Very long lines", detail, onRequest: true, unseen: true } };
+  }
 
   if (before && old?.kind !== "text") remarks.push("The earlier version cannot be shown, so the whole file is.");
   if (old?.kind === "text" && now?.kind === "text" && before && after)
@@ -85,7 +91,7 @@ export async function read(file: ListedFile, view: View, large: boolean): Promis
   if (from !== path && sameEntry(before, after)) remarks.push("Renamed, and otherwise unchanged.");
   const encoding = [now, old].find((content) => content?.kind === "text")?.encoding;
   if (encoding !== "UTF-8") remarks.push(`Read as ${encoding}.`);
-  return { ...reading, document };
+  return { ...reading, document, mustWrap };
 }
 
 /** In an `img` element, an SVG runs no script and loads nothing. */
@@ -131,16 +137,8 @@ function whyUndrawn(
   return undefined;
 }
 
-function whyTooLong({ before, after }: DiffDocument, isRequested: boolean, sizes: number[]): Undrawn | undefined {
-  const longest = (lines: readonly string[] | null) =>
-    lines?.reduce((most, line) => Math.max(most, line.length), 0) ?? 0;
-  const length = Math.max(longest(before), longest(after));
-  const detail = `${formatSizes(sizes)}, with a line of ${plural(length, "character")}.`;
-  if (length > LIMITS.line)
-    return { title: "Too long to draw", detail: `${detail} The limit is ${LIMITS.line.toLocaleString("en")}.` };
-  return length > LIMITS.lineAtOnce && !isRequested
-    ? { title: "Very long lines", detail, onRequest: true, unseen: true }
-    : undefined;
+function longestOf(lines: readonly string[] | null): number {
+  return lines?.reduce((most, line) => Math.max(most, line.length), 0) ?? 0;
 }
 
 function modeRemarks(before: Entry, after: Entry): string[] {

@@ -81,9 +81,9 @@ function BranchSwitched() {
   const from = baseline.value?.leftBranch;
   if (from === undefined || !workspace.value) return null;
   const to = workspace.value.branch ?? "a detached HEAD";
-  const text = `The branch switched from ${from} to ${to}, so the queue has what differs between them too.`;
+  const text = `The branch switched from ${from} to ${to}. Restarting counts all its commits as reviewed.`;
   return (
-    <Banner key={text} tone="warning" text={`${text} Restarting counts everything committed here as reviewed.`}>
+    <Banner key={text} tone="warning" text={text}>
       <CommandButton command={{ type: "restart-from-head", head: workspace.value.head }}>
         Restart from this branch's HEAD
       </CommandButton>
