@@ -12,7 +12,7 @@ export const IDLE_MS = 2000;
 
 export interface TerminalPi {
   probe(): Promise<Probe>;
-  /** Presses Enter on `/diff-review`, which is already typed. */
+  /** Presses Enter on `/diff-review`, which is already typed the first time. */
   openWindow(): Promise<GlimpseWindow>;
 }
 
@@ -36,10 +36,12 @@ export async function inPi<T>(
   };
   const terminal = spawn(process.execPath, [PI, ...SCRIPTED_MODEL, ...args], { cwd, env, cols: 120, rows: 40 });
   const exited = new Promise((resolve) => terminal.onExit(resolve));
+  let isTyped = true;
   const pi: TerminalPi = {
     probe: () => json(connect(BENCH_PROBE)) as Promise<Probe>,
     openWindow() {
-      terminal.write("\r");
+      terminal.write(isTyped ? "\r" : "/diff-review \r");
+      isTyped = false;
       return host.nextWindow();
     },
   };

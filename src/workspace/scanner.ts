@@ -37,6 +37,8 @@ export class Scanner {
   readonly #entries = new Map<string, Entry>();
   /** Paths that are read from disk even where git calls them clean or ignored. */
   #followed: ReadonlySet<string> = new Set();
+  /** Clean, but written so lately that git, which goes by whole seconds, could miss the next write. */
+  readonly #tooRecent = new Set<string>();
   readonly #currentBytes = new LRUCache<string, Buffer>({ maxSize: 32 * 2 ** 20, sizeCalculation });
   /** The window may still show, or be about to mark, a version that was just overwritten. */
   readonly #replacedBytes = new LRUCache<string, Buffer>({ max: 2000, maxSize: 4 * 2 ** 20, sizeCalculation });
@@ -99,7 +101,7 @@ export class Scanner {
    * It is out of date about the paths in `touchedSince`.
    */
   async reconcile(survey: Survey, touchedSince: ReadonlySet<string>): Promise<string[]> {
-    const paths = new Set([...survey.paths, ...this.#captures.keys(), ...this.#followed]);
+    const paths = new Set([...survey.paths, ...this.#captures.keys(), ...this.#followed, ...this.#tooRecent]);
     const isClean = (path: string) => !survey.paths.has(path) && !(touchedSince.has(path) && this.#captures.has(path));
     const examined = await this.#examine([...paths], survey.position.checkedOut, isClean);
     this.position = survey.position;
@@ -173,6 +175,9 @@ export class Scanner {
       const { path } = item;
       const previous = this.#captures.get(path);
       const capture = differs(item) || this.#followed.has(path) ? item.capture : undefined;
+      if (!capture && hasBytes(item.committed) && hasBytes(item.capture.entry) && item.capture.stamp === null)
+        this.#tooRecent.add(path);
+      else this.#tooRecent.delete(path);
       if (capture) {
         this.#captures.set(path, capture);
         this.#entries.set(path, capture.entry);
