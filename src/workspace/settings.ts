@@ -1,0 +1,67 @@
+import { mkdir, readFile } from "node:fs/promises";
+import { join } from "node:path";
+import * as v from "valibot";
+import writeFileAtomic from "write-file-atomic";
+import { causeOf, unlessAbsent } from "../core/errors.ts";
+import { isJsonObject, parseRiskSettings, type RiskSettings } from "../core/risk/settings.ts";
+
+const FILE = "review-loop.json";
+const FALLBACK_FILE = "pi-diff-risk.json";
+
+class UnreadableSettings extends Error {}
+
+/** A file that is missing or empty holds no settings. */
+async function readObject(file: string): Promise<Record<string, unknown>> {
+  const bytes = await unlessAbsent(readFile(file)).catch((cause) => {
+    throw new UnreadableSettings(`${file} cannot be read (${causeOf(cause)}).`, { cause });
+  });
+  // Windows PowerShell writes UTF-16. The decoder drops the byte order mark of either encoding.
+  const text = bytes ? new TextDecoder(bytes[0] === 0xff ? "utf-16le" : "utf-8").decode(bytes).trim() : "";
+  const parsed = v.safeParse(v.pipe(v.string(), v.parseJson()), text || "{}");
+  if (!parsed.success) throw new UnreadableSettings(`${file} is not valid JSON.`);
+  if (!isJsonObject(parsed.output)) throw new UnreadableSettings(`${file} must hold a JSON object.`);
+  return parsed.output;
+}
+
+/** Whatever is wrong with the files becomes a line in `problems`, and a default applies. */
+export async function readSettings(agentDir: string): Promise<{ risk: RiskSettings; problems: string[] }> {
+  const problems: string[] = [];
+  const read = (name: string) =>
+    readObject(join(agentDir, name)).catch((error): Record<string, unknown> => {
+      if (!(error instanceof UnreadableSettings)) throw error;
+      problems.push(`${error.message} Its settings are ignored.`);
+      return {};
+    });
+  const parse = (input: unknown, name: string, at: string) => {
+    const parsed = parseRiskSettings(input, join(agentDir, name), at);
+    problems.push(...parsed.problems);
+    return parsed.risk;
+  };
+
+  const { risk: given } = await read(FILE);
+  const own = given === undefined ? undefined : parse(given, FILE, "risk");
+  // `saveRiskAuto` writes `auto` alone, which must not hide the other file.
+  const isOnlySwitch = isJsonObject(given) && Object.keys(given).join() === "auto";
+  if (own && !isOnlySwitch) return { risk: own, problems };
+
+  const other = await read(FALLBACK_FILE);
+  const risk = "risk" in other ? parse(other.risk, FALLBACK_FILE, "risk") : parse(other, FALLBACK_FILE, "");
+  return { risk: { ...risk, auto: own?.auto ?? risk.auto }, problems };
+}
+
+/** Sets `risk.auto` and keeps every other key. Throws, with the remedy, rather than replace what it cannot read. */
+export async function saveRiskAuto(agentDir: string, on: boolean): Promise<void> {
+  const file = join(agentDir, FILE);
+  const refusal = (problem: string) => new Error(`${problem} Nothing was saved. Fix the file and try again.`);
+  const settings = await readObject(file).catch((error) => {
+    throw error instanceof UnreadableSettings ? refusal(error.message) : error;
+  });
+  const risk = settings.risk ?? {};
+  if (!isJsonObject(risk)) throw refusal(`${file}: risk must be an object.`);
+  try {
+    await mkdir(agentDir, { recursive: true });
+    await writeFileAtomic(file, `${JSON.stringify({ ...settings, risk: { ...risk, auto: on } }, null, 2)}\n`);
+  } catch (cause) {
+    throw new Error(`Cannot write ${file} (${causeOf(cause)}). Free some space, or check its permissions.`, { cause });
+  }
+}
