@@ -27,6 +27,8 @@ export interface Checkpoint extends Standing {
   /** The checkpoint that `table` builds on; `null` when the table is complete. */
   readonly parent: string | null;
   readonly createdAt: number;
+  /** The commits of a merge that was under way. */
+  readonly merging?: readonly string[];
   /** `null` when it could not be unsealed, which leaves only `head` to go by. */
   readonly table: TableDelta | null;
   /** The ids of the threads in its feedback. */

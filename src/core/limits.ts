@@ -19,6 +19,11 @@ export const LIMITS = {
   lineAtOnce: 20_000,
   /** Files that `git status` lists. With more, the scan stops. */
   changedFiles: 100_000,
+  /** The most that a plain folder's first capture takes in. */
+  capture: { files: 100_000, bytes: 2048 * MiB },
+  /** The same when nobody asked, and the most uncommitted files that a turn's snapshot takes in. */
+  automaticCapture: { files: 20_000, bytes: 256 * MiB },
+  turnDays: 30,
   /** A longer pull is not searched for what came from upstream. */
   upstreamCommits: 50_000,
   commentCharacters: 100_000,

@@ -22,7 +22,7 @@ export interface CheckpointContext {
 export async function appendCheckpoint(
   context: CheckpointContext,
   snapshot: Snapshot,
-  details: Pick<Checkpoint, "createdAt" | "branch" | "threads" | "feedback">,
+  details: Pick<Checkpoint, "createdAt" | "branch" | "merging" | "threads" | "feedback">,
 ): Promise<void> {
   const { log, baseline } = context;
   const parent = baseline.checkpoint?.table ? baseline.checkpoint.id : null;

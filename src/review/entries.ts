@@ -31,6 +31,7 @@ const CheckpointData = v.object({
   createdAt: v.number(),
   head: Head,
   branch: Branch,
+  merging: v.optional(v.array(ObjectId)),
   threads: v.array(Uuid),
   sealed: Sealed,
 });

@@ -103,8 +103,9 @@ export class FileList {
     });
     if (files.length <= DETAILED_AT_ONCE) files = await this.#withDetails(files);
     const moves = [...commented.keys()].flatMap((from) => {
-      const partner =
-        this.#renames.reviewed.partnerOf(from) ?? this.#renames.head.partnerOf(from) ?? this.#strays.partnerOf(from);
+      const partner = [...Object.values(this.#renames), this.#strays]
+        .map((renames) => renames.partnerOf(from))
+        .find(Boolean);
       return partner && sides.disk(from) === null ? { from, to: partner.path } : [];
     });
     await paced(() => {

@@ -122,17 +122,25 @@ export class LiveViews {
 
   async #findBaseline(): Promise<Baseline & Replayed> {
     const { log, scanner, blobs } = this;
-    const { commits } = this.#context.workspace;
+    const { workspace } = this.#context;
+    const { commits } = workspace;
     const { position } = scanner;
     if (log.state.start === null) {
       // Today's HEAD is a baseline only for a new log. In one that has lost its start, it could hide commits.
       const [first] = log.state.checkpoints.values();
-      const today = { head: scanner.head, inner: position.committed.inner, branch: position.branch };
+      const today = {
+        head: scanner.head,
+        inner: position.committed.inner,
+        branch: position.rebasing ? undefined : position.branch,
+      };
       const standing = first ? { head: first.head } : log.notices.length > 0 ? { head: UNKNOWN_COMMIT } : today;
       await log.append({ event: { type: "start", start: { id: randomUUID(), ...standing } } });
     }
     const baseline = await findBaseline(log.state, commits, position.committed);
-    const replayed = await replayUpstream(baseline.snapshot, position, commits, blobs);
+    const replayed = await replayUpstream(baseline.snapshot, baseline.checkpoint?.merging ?? [], position, {
+      workspace,
+      blobs,
+    });
     await scanner.follow([...baseline.snapshot.files.keys(), ...replayed.reviewed.files.keys()]);
     return { ...baseline, ...replayed };
   }

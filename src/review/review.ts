@@ -53,7 +53,10 @@ export class Review {
   /** Finds the repository. Pages may connect from here on; `start` gives them something to show. */
   static async open(options: ReviewOptions): Promise<Review> {
     const file = new PreferenceFile(new StateFolder(options.stateFolder));
-    const [workspace, preferences] = await Promise.all([Workspace.open(options.folder), file.read()]);
+    const [workspace, preferences] = await Promise.all([
+      Workspace.open(options.folder, new StateFolder(options.scratchFolder ?? options.stateFolder)),
+      file.read(),
+    ]);
     const title = { name: basename(workspace.root), branch: null, head: null };
     const empty = { baseline: null, threads: [], drafts: [], moves: [], offer: null, notices: [], fault: null };
     return new Review(options, workspace, file, { workspace: title, preferences, ...empty });
@@ -202,11 +205,17 @@ export class Review {
     if (upstream !== baseline.upstream) throw new Error("What came from upstream has just changed. Look again first.");
     const { commits } = this.#workspace;
     const reviewed = await markReviewed(baseline, files, scanner.disk.base, { list, blobs, commits });
+    const { merging } = scanner.position;
     const rows = files.filter(({ path }) => list.get(path)?.reviewed);
     for (const draft of [...this.#comments.drafts.values()]) await this.#comments.save(draft);
     const threads = [...log.state.unsent.values()];
     const feedback = await feedbackFor(threads, list, blobs);
-    await this.#checkpoint(reviewed, { createdAt: Date.now(), threads: threads.map(({ id }) => id), feedback });
+    await this.#checkpoint(reviewed, {
+      createdAt: Date.now(),
+      merging: merging.length > 0 ? merging : undefined,
+      threads: threads.map(({ id }) => id),
+      feedback,
+    });
     if (feedback) this.#deliver(feedback);
     const marked = rows.filter(({ path }) => !list.isPending(path));
     return { files: marked.length, comments: threads.length, stillPending: list.pending };
@@ -214,7 +223,7 @@ export class Review {
 
   async #checkpoint(
     snapshot: Snapshot,
-    details: Pick<Checkpoint, "createdAt" | "threads" | "feedback">,
+    details: Pick<Checkpoint, "createdAt" | "merging" | "threads" | "feedback">,
     bytesOf = (path: string, id: string) => this.#views.blobs.bytes(path, id),
   ): Promise<void> {
     const { log, baseline, store, scanner } = this.#views;

@@ -2,7 +2,7 @@ import { createHash } from "node:crypto";
 import { LRUCache } from "lru-cache";
 import { LIMITS } from "../core/limits.ts";
 import type { Entry, Version } from "../core/version.ts";
-import type { Git } from "./git.ts";
+import { type Git, GitError } from "./git.ts";
 import { GitPipe } from "./git-pipe.ts";
 import { decodePath, decodeRecords } from "./names.ts";
 import { mapPaced, paced } from "./pace.ts";
@@ -56,7 +56,19 @@ export class CommitReader {
     return object;
   }
 
-  #read(name: string): Promise<GitObject | null> {
+  /** Git dies at an object that a partial clone has not fetched, and takes the questions after it along. */
+  async #read(name: string): Promise<GitObject | null> {
+    try {
+      return await this.#ask(name);
+    } catch (error) {
+      const [, unfetched] =
+        (error instanceof GitError && /could not fetch (\w+) from promisor/.exec(error.message)) || [];
+      if (unfetched === undefined) throw error;
+      return unfetched === name ? null : this.#read(name);
+    }
+  }
+
+  #ask(name: string): Promise<GitObject | null> {
     return this.#pipe.ask(`${name}\n`, async (answers) => {
       const [, type = "", length] = (await answers.until(NEWLINE)).toString().split(" ");
       if (length === undefined) return null;
@@ -77,7 +89,8 @@ export class CommitReader {
     this.#entries.set(commit, known);
     const unknown = paths.filter((path) => !known.has(path));
     if (unknown.length > 0) {
-      await this.#descend(`${commit}^{tree}`, 0, unknown, known);
+      const tree = /^tree (\w+)/.exec(String((await this.object(commit))?.bytes))?.[1];
+      await this.#descend(tree ?? commit, 0, unknown, known);
       for (const path of unknown) if (!known.has(path)) known.set(path, null);
     }
     return paths.map((path) => known.get(path) ?? null);

@@ -25,14 +25,16 @@ export class GitError extends Error {
 export class Git {
   readonly #cwd: string;
   readonly #options: readonly string[];
+  readonly #env: NodeJS.ProcessEnv;
 
-  constructor(cwd: string, options: readonly string[] = []) {
+  constructor(cwd: string, options: readonly string[] = [], env: NodeJS.ProcessEnv = {}) {
+    this.#env = env;
     this.#cwd = cwd;
     this.#options = options;
   }
 
   async start(args: readonly string[]): Promise<ChildProcessWithoutNullStreams> {
-    const env = { ...process.env, ...READ_ONLY, LC_ALL: "C" };
+    const env = { ...process.env, ...READ_ONLY, ...this.#env, LC_ALL: "C" };
     try {
       return await paced(async () => {
         const child = spawn("git", [...this.#options, ...args], { cwd: this.#cwd, env, windowsHide: true });

@@ -60,14 +60,8 @@ export async function readHistory(git: Git, head: string): Promise<History> {
     }
   };
 
-  let unfinished = Buffer.alloc(0);
   try {
-    await git.stream([...LOG, "--end-of-options", head, "--"], (chunk) => {
-      const bytes = Buffer.concat([unfinished, chunk]);
-      const end = bytes.lastIndexOf(0) + 1;
-      unfinished = bytes.subarray(end);
-      for (const record of decodeRecords(bytes.subarray(0, end))) take(record);
-    });
+    await git.records([...LOG, "--end-of-options", head, "--"], (records) => decodeRecords(records).forEach(take));
   } catch (error) {
     if (!(error instanceof GitError)) throw error;
   }

@@ -44,8 +44,6 @@ export class Monitor {
   #rulesChanged = false;
   #isWatching = false;
   #hasFailed = false;
-  /** Listing the index takes time, so the first scan leaves it to the second. */
-  #mayHaveNewIndex = false;
   #closed = false;
 
   constructor(workspace: Workspace, scanner: Scanner, listener: MonitorListener) {
@@ -54,10 +52,7 @@ export class Monitor {
     this.#listener = listener;
     this.#watcher = new Watcher(workspace, {
       path: (path) => this.#hint(path),
-      structure: () => {
-        this.#mayHaveNewIndex = true;
-        this.#schedule("structure");
-      },
+      structure: () => this.#schedule("structure"),
       rules: () => {
         this.#rulesChanged = true;
         this.#forgetIgnoreRules();
@@ -115,13 +110,12 @@ export class Monitor {
       this.#forgetIgnoreRules();
       const rulesChanged = this.#rulesChanged;
       this.#rulesChanged = false;
-      const listsIndex = this.#mayHaveNewIndex;
-      this.#mayHaveNewIndex = this.#cost === 0 || !this.#isWatching || !this.#watcher.complete;
       const touched = new Set<string>();
       this.#touchedDuringStatus = touched;
       const started = performance.now();
       try {
-        const survey = await this.#workspace.survey(listsIndex);
+        // The first scan leaves the index to the second.
+        const survey = await this.#workspace.survey({ listsIndex: this.#cost > 0 });
         const { position } = this.#scanner;
         const hasNewRepositories =
           this.#cost > 0 && !isDeepStrictEqual(survey.position.innerFolders, position.innerFolders);
@@ -133,10 +127,7 @@ export class Monitor {
           if (looksDifferent) for (const { attributes } of this.#workspace.repositories) attributes.forget();
           await this.#listener.changed(looksDifferent ? null : changed);
         });
-        if (this.#isWatching && (rulesChanged || hasNewRepositories)) {
-          this.#mayHaveNewIndex = true;
-          await this.start();
-        }
+        if (this.#isWatching && (rulesChanged || hasNewRepositories)) await this.start();
       } finally {
         this.#touchedDuringStatus = undefined;
       }

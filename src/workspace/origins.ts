@@ -3,66 +3,75 @@ import { foreignStretches, type Graph, localCommits, type Origins } from "../cor
 import { despiteFailure, type Git } from "./git.ts";
 import { decodeRecords } from "./names.ts";
 
-/** What one repository has received from elsewhere since some commit. */
-export interface Arrivals {
-  /** Pairs of commits whose differences are all foreign, oldest first. */
-  readonly stretches: readonly { readonly from: string | null; readonly to: string }[];
-  /** By file, the local commits that changed it and are not in the history. One may have come back, squashed. */
+/** A pair of commits whose differences came from elsewhere. */
+export interface Arrival {
+  readonly from: string | null;
+  readonly to: string;
+  /** By file, what local commits did that `to` does not descend from. It may have that all the same, squashed. */
   readonly strays: ReadonlyMap<string, readonly Stray[]>;
 }
 
+/** Blob ids, or `null` for no file. */
 export interface Stray {
-  readonly commit: string;
-  readonly parent: string | null;
+  readonly before: string | null;
+  readonly after: string | null;
 }
 
 interface ReflogEntry {
   readonly commit: string;
   readonly ref: string;
-  /** Stays the same when a commit is amended, rebased or picked. */
-  readonly authorship: string;
   readonly parents: readonly string[];
   readonly action: string;
 }
 
-const NOTHING: Arrivals = { stretches: [], strays: new Map() };
+/** How many local commits, the newest first, are looked for in what arrives. */
+const STRAYS = 1000;
 const LOG = ["log", "--no-show-signature", "--no-color", "--no-notes"];
 /** The reflog's words for what makes a commit, whichever command ran it. */
 const CREATES =
   /^(commit|cherry-pick|revert|am\b|(rebase|pull).*\((pick|reword|edit|squash|fixup|continue|merge)\):|.*: Merge made)/;
 
-/** Goes by the reflogs alone, so that neither a push nor the name on a commit can pass local work off as foreign. */
-export async function findArrivals(git: Git, since: string | null, tips: readonly string[]): Promise<Arrivals> {
-  const known = since === null ? [] : [`^${since}`];
-  const graph = await readGraph(git, [...tips, ...known]);
-  if (graph.size === 0 || graph.size > LIMITS.upstreamCommits) return NOTHING;
+/**
+ * What `tips` have received since `since`, oldest first; `had` are further commits that need no replay. It goes by the
+ * reflogs alone, so that neither a push nor the name on a commit can pass local work off as foreign.
+ */
+export async function findArrivals(
+  git: Git,
+  since: string | null,
+  had: readonly string[],
+  tips: readonly string[],
+): Promise<Arrival[]> {
+  const known = [...(since === null ? [] : [since]), ...had];
+  const graph = await readGraph(git, [...tips, ...not(known)]);
+  if (graph.size === 0 || graph.size > LIMITS.upstreamCommits) return [];
   const [reflog, remoteTips] = await Promise.all([
     readReflog(git),
     git.lines(["for-each-ref", "--format=%(objectname)", "refs/remotes"]),
   ]);
   // Unless HEAD's reflog reaches back to the baseline, commits may have been made that it does not tell of.
-  if (!reflog.some(({ ref, commit }) => ref === "HEAD" && (since === null || commit === since))) return NOTHING;
+  if (!reflog.some(({ ref, commit }) => ref === "HEAD" && (since === null || commit === since))) return [];
   const origins = originsOf(reflog, remoteTips);
-  if (origins.fetched.size === 0) return NOTHING;
-  const unreceived = await readGraph(git, [...tips, ...known, ...[...origins.fetched].map((tip) => `^${tip}`)]);
+  if (origins.fetched.size === 0) return [];
+  const unreceived = await readGraph(git, [...tips, ...not([...known, ...origins.fetched])]);
   const local = localCommits(graph, new Set([...graph.keys()].filter((commit) => !unreceived.has(commit))), origins);
 
-  const stretches: Arrivals["stretches"][number][] = [];
+  const arrivals: Arrival[] = [];
   for (const { from, to } of foreignStretches(graph, tips, local)) {
-    const had = [...(since === null ? [] : [since]), ...stretches.map((earlier) => earlier.to)];
-    const [start = null] = from
+    const [start] = from
       ? [from]
-      : had.length > 0
-        ? await despiteFailure(git.run(["merge-base", to, ...had]))
-        : [];
-    if (start !== to) stretches.push({ from: start, to });
+      : known.length === 0
+        ? [null]
+        : await despiteFailure(git.run(["merge-base", to, ...known]));
+    // An unrelated history, as in a subtree merge, does not say where its files went.
+    if (start === undefined || start === to) continue;
+    arrivals.push({ from: start, to, strays: await straysOf(git, new Set([...local, ...origins.created]), to) });
+    known.push(to);
   }
-  if (stretches.length === 0) return NOTHING;
-  const made = reflog.filter(({ commit }) => origins.created.has(commit));
-  const kept = new Set(made.filter(({ commit }) => local.has(commit)).map(({ authorship }) => authorship));
-  const gone = made.filter(({ authorship }) => !kept.has(authorship));
-  const history = [...tips.map((tip) => `^${tip}`), ...known];
-  return { stretches, strays: await straysByFile(git, gone, history, stretches[0]?.from) };
+  return arrivals;
+}
+
+function not(commits: readonly string[]): string[] {
+  return commits.map((commit) => `^${commit}`);
 }
 
 async function readGraph(git: Git, revisions: readonly string[]): Promise<Graph> {
@@ -72,12 +81,10 @@ async function readGraph(git: Git, revisions: readonly string[]): Promise<Graph>
 }
 
 async function readReflog(git: Git): Promise<ReflogEntry[]> {
-  const lines = await despiteFailure(
-    git.run([...LOG, "--walk-reflogs", "--all", "--format=%H%x00%gD%x00%at %ae %s%x00%P%x00%gs"]),
-  );
+  const lines = await despiteFailure(git.run([...LOG, "--walk-reflogs", "--all", "--format=%H%x00%gD%x00%P%x00%gs"]));
   return lines.map((line) => {
-    const [commit = "", selector = "", authorship = "", parents = "", action = ""] = line.split("\0");
-    return { commit, ref: selector.replace(/@\{.*/, ""), authorship, parents: parents.split(" "), action };
+    const [commit = "", selector = "", parents = "", action = ""] = line.split("\0");
+    return { commit, ref: selector.replace(/@\{.*/, ""), parents: parents.split(" "), action };
   });
 }
 
@@ -98,26 +105,18 @@ function originsOf(reflog: readonly ReflogEntry[], remoteTips: readonly string[]
   return { created, pushed, fetched };
 }
 
-/** A commit that is older than where the arrivals start had its chance to come back before them. */
-async function straysByFile(
-  git: Git,
-  entries: ReflogEntry[],
-  history: string[],
-  start?: string | null,
-): Promise<Map<string, Stray[]>> {
+async function straysOf(git: Git, local: ReadonlySet<string>, to: string): Promise<Map<string, Stray[]>> {
   const byFile = new Map<string, Stray[]>();
-  if (entries.length === 0) return byFile;
-  const parents = new Map(entries.map(({ commit, parents }) => [commit, parents[0] || null]));
-  const age = start ? await git.lines([...LOG, "-1", "--format=--max-age=%ct", start, "--"]) : [];
-  const outside = await git.lines(["rev-list", ...age, "--stdin"], input([...parents.keys(), ...history]));
-  const options = ["-r", "-z", "--root", "--name-only", "--no-renames", "--stdin"];
-  const records = decodeRecords(
-    await git.run(["diff-tree", ...options], input(outside.filter((commit) => parents.has(commit)))),
-  );
-  let commit = "";
-  for (const record of records) {
-    if (parents.has(record)) commit = record;
-    else byFile.set(record, [...(byFile.get(record) ?? []), { commit, parent: parents.get(commit) ?? null }]);
+  if (local.size === 0) return byFile;
+  const outside = await git.lines(["rev-list", "--ignore-missing", "--stdin"], input([...local, `^${to}`]));
+  const commits = outside.filter((commit) => local.has(commit)).slice(0, STRAYS);
+  const options = ["-r", "-z", "--root", "--raw", "--no-commit-id", "--no-renames", "--stdin"];
+  const records = decodeRecords(await git.run(["diff-tree", ...options], input(commits)));
+  // They alternate: the modes and ids, then the path.
+  for (let at = 0; at < records.length; at += 2) {
+    const [, , before = null, after = null] = (records[at] ?? "").split(" ").map((id) => (/^0+$/.test(id) ? null : id));
+    const path = records[at + 1] ?? "";
+    byFile.set(path, [...(byFile.get(path) ?? []), { before, after }]);
   }
   return byFile;
 }

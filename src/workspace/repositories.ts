@@ -6,7 +6,7 @@ import type { Base, Commits } from "../core/snapshot.ts";
 import type { Entry } from "../core/version.ts";
 import type { Link } from "./commit-reader.ts";
 import { GitError } from "./git.ts";
-import { NoRepository, Repository } from "./repository.ts";
+import { type GitSetup, Repository } from "./repository.ts";
 
 /** One repository that is at another commit in two bases. */
 export interface Shift {
@@ -28,10 +28,12 @@ interface Inner {
  */
 export class Repositories implements Commits {
   readonly top: Repository;
+  readonly #setup: GitSetup;
   readonly #inner = new Map<string, Inner>();
   #closed = false;
 
-  constructor(top: Repository) {
+  constructor(top: Repository, setup: GitSetup) {
+    this.#setup = setup;
     this.top = top;
   }
 
@@ -42,7 +44,7 @@ export class Repositories implements Commits {
     const inode = await inodeOfGit(root);
     if (this.#inner.get(folder)?.inode !== inode) this.#forget(folder);
     if (inode === null || this.#closed) return null;
-    const inner = this.#inner.get(folder) ?? { inode, opening: openInner(root) };
+    const inner = this.#inner.get(folder) ?? { inode, opening: openInner(root, this.#setup) };
     this.#inner.set(folder, inner);
     try {
       const found = await inner.opening;
@@ -174,12 +176,11 @@ async function inodeOfGit(root: string): Promise<number | null> {
   }
 }
 
-async function openInner(root: string): Promise<Repository | GitError | null> {
+async function openInner(root: string, setup: GitSetup): Promise<Repository | GitError | null> {
   try {
-    const repository = await Repository.open(root);
-    return relative(repository.root, root) === "" ? repository : null;
+    const repository = await Repository.open(root, setup);
+    return repository && relative(repository.root, root) === "" ? repository : null;
   } catch (error) {
-    if (error instanceof NoRepository) return null;
     if (error instanceof GitError) return error;
     throw error;
   }

@@ -1,5 +1,5 @@
 import { createHash, type Hash } from "node:crypto";
-import { access, readFile } from "node:fs/promises";
+import { access, readFile, stat } from "node:fs/promises";
 import { join, resolve } from "node:path";
 import { unlessAbsent } from "../core/errors.ts";
 import { splitLines } from "../core/text.ts";
@@ -23,7 +23,18 @@ export interface Operation {
   readonly rebasing: boolean;
 }
 
-export class NoRepository extends Error {}
+/** How closely to look. */
+export interface Depth {
+  /** Listing the index takes time, and finds what `git status` is told to skip. */
+  readonly listsIndex: boolean;
+  readonly listsIgnored?: boolean;
+}
+
+/** What every git of one workspace runs with. */
+export interface GitSetup {
+  readonly options: readonly string[];
+  readonly env?: NodeJS.ProcessEnv;
+}
 
 /** One of the user's repositories, read through the git program and never written. Its paths start at its own root. */
 export class Repository {
@@ -37,28 +48,28 @@ export class Repository {
   readonly #algorithm: string;
   readonly #ignores: GitPipe;
   #support: Promise<DiskSupport> | undefined;
-  #index: IndexFacts | undefined;
+  #index: (IndexFacts & { readonly stamp: string }) | undefined;
 
-  /** Finds the repository that holds `folder`. */
-  static async open(folder: string): Promise<Repository> {
+  /** Finds the repository that holds `folder`, if there is one. */
+  static async open(folder: string, setup: GitSetup): Promise<Repository | null> {
     const questions = ["--show-toplevel", "--absolute-git-dir", "--git-common-dir", "--show-object-format"];
     try {
-      const answers = await new Git(folder).lines(["rev-parse", ...questions]);
+      const answers = await new Git(folder, setup.options).lines(["rev-parse", ...questions]);
       const [root = "", gitDir = "", commonDir = "", algorithm = ""] = answers;
-      return new Repository(root, gitDir, resolve(folder, commonDir), algorithm);
-    } catch (cause) {
-      if (!(cause instanceof GitError && cause.message.includes("not a git repository"))) throw cause;
-      throw new NoRepository(`${folder} is not in a git repository. Run git init there, or start in one.`, { cause });
+      return new Repository(root, gitDir, resolve(folder, commonDir), algorithm, setup);
+    } catch (error) {
+      if (error instanceof GitError && error.message.includes("not a git repository (or any")) return null;
+      throw error;
     }
   }
 
-  private constructor(root: string, gitDir: string, commonDir: string, algorithm: string) {
+  private constructor(root: string, gitDir: string, commonDir: string, algorithm: string, setup: GitSetup) {
     this.root = root;
     this.gitDir = gitDir;
     this.commonDir = commonDir;
     this.#algorithm = algorithm;
     // Named outright, so that git does not move on to an outer repository if this one is deleted.
-    this.git = new Git(root, [`--git-dir=${gitDir}`, `--work-tree=${root}`]);
+    this.git = new Git(root, [...setup.options, `--git-dir=${gitDir}`, `--work-tree=${root}`], setup.env);
     this.commits = new CommitReader(this.git, algorithm);
     this.attributes = new Attributes(this.git, commonDir);
     this.#ignores = new GitPipe(this.git, ["check-ignore", "--no-index", "--stdin", "-z", "-v", "--non-matching"]);
@@ -92,9 +103,15 @@ export class Repository {
   }
 
   /** Once the index has been listed, it also names the files that git is told to skip, and every submodule. */
-  async status(listsIndex: boolean): Promise<Status> {
-    if (listsIndex) this.#index = await readIndex(this.git, (await this.#coreFlags())("sparsecheckout") ?? false);
-    const status = await readStatus(this.git, this.#index !== undefined);
+  async status({ listsIndex, listsIgnored }: Depth): Promise<Status> {
+    if (listsIndex) {
+      const stats = await unlessAbsent(stat(join(this.gitDir, "index")));
+      const stamp = `${stats?.ino} ${stats?.ctimeMs}`;
+      if (stamp !== this.#index?.stamp) {
+        this.#index = { stamp, ...(await readIndex(this.git, (await this.#coreFlags())("sparsecheckout") ?? false)) };
+      }
+    }
+    const status = await readStatus(this.git, this.#index !== undefined, listsIgnored);
     for (const path of this.#index?.unchecked ?? []) status.paths.add(path);
     for (const path of this.#index?.submodules ?? []) status.repositories.add(path);
     return status;

@@ -148,7 +148,7 @@ export class Scanner {
       if (!isNew && capture !== previous) item.capture = { ...capture, entry: { ...previous?.entry, ...entry } };
       // Git may convert line ends, or run a filter. Only git can say, so ask where there is a sign of either.
       const differs = committed !== null && !sameEntry(item.capture.entry, committed) && entry.mode !== "symlink";
-      if (differs && (isClean(path) || (isNew && bytes?.includes("\r\n")))) converted.push(item);
+      if (differs && (isClean(path) || (isNew && bytes?.includes("\r\n") && !bytes.includes(0)))) converted.push(item);
       return item;
     });
     if (converted.length > 0) await this.#addCleanIds(converted);

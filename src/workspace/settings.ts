@@ -1,7 +1,6 @@
-import { mkdir, readFile } from "node:fs/promises";
+import { mkdir, readFile, realpath, rename, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import * as v from "valibot";
-import writeFileAtomic from "write-file-atomic";
 import { causeOf, unlessAbsent } from "../core/errors.ts";
 import { isJsonObject, parseRiskSettings, type RiskSettings } from "../core/risk/settings.ts";
 
@@ -60,7 +59,11 @@ export async function saveRiskAuto(agentDir: string, on: boolean): Promise<void>
   if (!isJsonObject(risk)) throw refusal(`${file}: risk must be an object.`);
   try {
     await mkdir(agentDir, { recursive: true });
-    await writeFileAtomic(file, `${JSON.stringify({ ...settings, risk: { ...risk, auto: on } }, null, 2)}\n`);
+    // It may be a symlink into the user's dotfiles.
+    const target = (await unlessAbsent(realpath(file))) ?? file;
+    const text = `${JSON.stringify({ ...settings, risk: { ...risk, auto: on } }, null, 2)}\n`;
+    await writeFile(`${target}.${process.pid}`, text, { flush: true });
+    await rename(`${target}.${process.pid}`, target);
   } catch (cause) {
     throw new Error(`Cannot write ${file} (${causeOf(cause)}). Free some space, or check its permissions.`, { cause });
   }

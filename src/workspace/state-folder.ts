@@ -35,8 +35,9 @@ export class StateFolder {
     return (await unlessAbsent(readdir(join(this.path, folder)))) ?? [];
   }
 
-  write(name: string, data: string | Buffer): Promise<void> {
-    return this.#place(name, data, rename);
+  /** Without `flush` it is much faster, and a power cut may leave the file damaged. */
+  write(name: string, data: string | Buffer, flush = true): Promise<void> {
+    return this.#place(name, data, rename, flush);
   }
 
   /** Writes a file unless it exists. Of several processes that try at once, all get the same content back. */
@@ -57,15 +58,26 @@ export class StateFolder {
     await unlessAbsent(rm(join(this.path, name), { recursive: true })).catch((cause) => this.#cannotWrite(cause));
   }
 
-  /** Not write-file-atomic, which takes the short write of a nearly full disk for a whole one. */
-  async #place(name: string, data: string | Buffer, put: (staged: string, file: string) => Promise<void>) {
-    const staged = join(this.path, STAGING, `${process.pid}-${randomBytes(8).toString("hex")}`);
+  /** A place for this process alone. What is there is cleared once the process has ended. */
+  async scratchName(name: string): Promise<string> {
     // Leftovers do no harm, so failing to clear them fails no write.
     this.#swept ??= Promise.allSettled([this.#sweep()]);
     await this.#swept;
-    for (const folder of [STAGING, dirname(name)]) await this.makeFolder(folder);
+    await this.makeFolder(STAGING);
+    return join(this.path, STAGING, `${process.pid}-${name}`);
+  }
+
+  /** Not write-file-atomic, which takes the short write of a nearly full disk for a whole one. */
+  async #place(
+    name: string,
+    data: string | Buffer,
+    put: (staged: string, file: string) => Promise<void>,
+    flush = true,
+  ) {
+    const staged = await this.scratchName(randomBytes(8).toString("hex"));
+    await this.makeFolder(dirname(name));
     try {
-      await writeFile(staged, data, { mode: 0o600, flush: true });
+      await writeFile(staged, data, { mode: 0o600, flush });
       await put(staged, join(this.path, name));
     } catch (cause) {
       this.#cannotWrite(cause);

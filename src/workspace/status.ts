@@ -15,6 +15,8 @@ export interface Status {
   readonly marks: Map<string, IndexMark>;
   /** Gone from the index, whether or not they are gone from the disk. */
   readonly removed: string[];
+  /** Files, and folders with a slash, if they were asked for. */
+  readonly ignored: string[];
   /** The submodules and nested repositories among the paths. */
   readonly repositories: Set<string>;
 }
@@ -26,16 +28,18 @@ const UNREACHED =
   /^(?:warning: could not open directory '(.+)\/'|(?!warning: |error: )(.+)): (?:Permission denied|Too many levels)/gm;
 
 /** `knowsSubmodules` spares git the look inside them, for a caller that takes it itself. */
-export async function readStatus(git: Git, knowsSubmodules: boolean): Promise<Status> {
+export async function readStatus(git: Git, knowsSubmodules: boolean, listsIgnored = false): Promise<Status> {
   const status: Status = {
     head: null,
     branch: null,
     paths: new Set(),
     marks: new Map(),
     removed: [],
+    ignored: [],
     repositories: new Set(),
   };
   const options = ["--porcelain=v2", "-z", "--branch", "--no-ahead-behind", "--no-renames", "--untracked-files=all"];
+  if (listsIgnored) options.push("--ignored=matching");
   const submodules = `--ignore-submodules=${knowsSubmodules ? "dirty" : "none"}`;
   // Unlike the option, the setting also reaches the status that git runs in each submodule.
   const warnings = await git.records(
@@ -57,8 +61,9 @@ function addRecord(status: Status, record: string): void {
   const [before] = BEFORE_PATH[record.charAt(0)]?.exec(record) ?? [];
   if (before === undefined) {
     const [, name, value = ""] = record.split(" ");
-    if (name === "branch.oid" && value !== "(initial)") status.head = value;
-    if (name === "branch.head" && value !== "(detached)") status.branch = value;
+    if (record.startsWith("! ")) status.ignored.push(record.slice(2));
+    else if (name === "branch.oid" && value !== "(initial)") status.head = value;
+    else if (name === "branch.head" && value !== "(detached)") status.branch = value;
     return;
   }
   // A nested repository is listed as a folder, with a slash.

@@ -4,7 +4,7 @@ import { type Base, baseAt } from "../core/snapshot.ts";
 import { GitError } from "./git.ts";
 import { mapPaced } from "./pace.ts";
 import type { Repositories } from "./repositories.ts";
-import type { Operation, Repository } from "./repository.ts";
+import type { Depth, Operation, Repository } from "./repository.ts";
 import { checkCount } from "./status.ts";
 
 /** A submodule or a nested repository: its HEAD, or why git cannot tell. */
@@ -28,13 +28,14 @@ export interface Survey {
   readonly marks: ReadonlyMap<string, IndexMark>;
   /** Gone from an index, whether or not they are gone from the disk. */
   readonly removed: readonly string[];
+  readonly ignored: readonly string[];
   readonly inner: ReadonlyMap<string, InnerState>;
 }
 
-export async function survey(repositories: Repositories, listsIndex: boolean): Promise<Survey> {
+export async function survey(repositories: Repositories, depth: Depth): Promise<Survey> {
   const { top } = repositories;
-  const [{ head, branch, paths, marks, removed, repositories: found }, operation] = await Promise.all([
-    top.status(listsIndex),
+  const [{ head, branch, paths, marks, removed, ignored, repositories: found }, operation] = await Promise.all([
+    top.status(depth),
     top.operation(),
     top.diskSupport(),
   ]);
@@ -45,10 +46,11 @@ export async function survey(repositories: Repositories, listsIndex: boolean): P
       const repository = await repositories.at(folder);
       if (repository instanceof GitError) throw repository;
       if (repository === null) return [];
-      const status = await repository.status(listsIndex);
+      const status = await repository.status(depth);
       inner.set(folder, { repository, head: status.head });
       for (const path of status.paths) paths.add(joinPath(folder, path));
       for (const path of status.removed) removed.push(joinPath(folder, path));
+      for (const path of status.ignored) ignored.push(joinPath(folder, path));
       for (const [path, mark] of status.marks) marks.set(joinPath(folder, path), mark);
       return [...status.repositories].map((path) => joinPath(folder, path));
     } catch (error) {
@@ -69,5 +71,12 @@ export async function survey(repositories: Repositories, listsIndex: boolean): P
     const recorded = await repositories.commitAt(committed, folder);
     if (state.head && !(recorded && (await state.repository.commits.has(recorded)))) committed = atOwnHead(committed);
   }
-  return { position: { checkedOut, committed, branch, innerFolders, ...operation }, paths, marks, removed, inner };
+  return {
+    position: { checkedOut, committed, branch, innerFolders, ...operation },
+    paths,
+    marks,
+    removed,
+    ignored,
+    inner,
+  };
 }

@@ -1,10 +1,13 @@
+import { LIMITS } from "../core/limits.ts";
 import { folderOf, within } from "../core/paths.ts";
 import type { PathAttributes } from "./attributes.ts";
 import { GitError } from "./git.ts";
 import { encodePath } from "./names.ts";
 import { mapPaced } from "./pace.ts";
+import { type CaptureLimit, capturedObjects, openCapture } from "./plain-folder.ts";
 import { Repositories } from "./repositories.ts";
-import { Repository } from "./repository.ts";
+import { type Depth, type GitSetup, Repository } from "./repository.ts";
+import type { StateFolder } from "./state-folder.ts";
 import { type InnerState, type Survey, survey } from "./survey.ts";
 
 /** The folder under review. It takes each question about a file to the repository that the file is in. */
@@ -12,17 +15,27 @@ export class Workspace {
   readonly root: string;
   readonly top: Repository;
   readonly commits: Repositories;
+  /** It is in no repository, and `top` is a private one whose HEAD is its first capture. */
+  readonly isPlain: boolean;
   #inner: ReadonlyMap<string, InnerState> = new Map();
 
-  /** Finds the repository that holds `folder`. */
-  static async open(folder: string): Promise<Workspace> {
-    return new Workspace(await Repository.open(folder));
+  /** The repository that holds `folder`, or else the folder itself, which is captured if it has not been yet. */
+  static async open(folder: string, state: StateFolder, limit: CaptureLimit = LIMITS.capture): Promise<Workspace> {
+    // Git runs LFS's filter to compare a file, and that keeps a copy. Without a state folder, it keeps it as usual.
+    const [scratch] = await Promise.allSettled([state.scratchName("lfs")]);
+    const options = scratch.status === "fulfilled" ? ["-c", `lfs.storage=${scratch.value}`] : [];
+    // After a `git init`, the review still has its baseline in the folder's capture.
+    const setup = { options, env: capturedObjects(state) };
+    const found = await Repository.open(folder, setup);
+    const top = found ?? (await openCapture(folder, state, limit));
+    return new Workspace(top, setup, found === null);
   }
 
-  private constructor(top: Repository) {
+  private constructor(top: Repository, setup: GitSetup, isPlain: boolean) {
     this.root = top.root;
     this.top = top;
-    this.commits = new Repositories(top);
+    this.isPlain = isPlain;
+    this.commits = new Repositories(top, setup);
   }
 
   /** The path to give the file system. */
@@ -30,9 +43,8 @@ export class Workspace {
     return encodePath(path === "" ? this.root : `${this.root}/${path}`);
   }
 
-  /** Listing the indexes takes time, and finds what `git status` is told to skip. */
-  async survey(listsIndex: boolean): Promise<Survey> {
-    const found = await survey(this.commits, listsIndex);
+  async survey(depth: Depth): Promise<Survey> {
+    const found = await survey(this.commits, depth);
     this.#inner = found.inner;
     return found;
   }

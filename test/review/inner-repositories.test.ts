@@ -122,3 +122,9 @@ test("when the reviewed commit of a nested repository is pruned, its files are s
   expect(resumed.paths()).toEqual(["lib/sub", "lib/sub/.gitignore", "lib/sub/a", "lib/sub/src/b"]);
   expect(resumed.summary.notices).toEqual([expect.stringContaining("lib/sub is gone")]);
 });
+
+test("the files of a nested repository that becomes ignored are not listed as deleted", async () => {
+  const page = await openReview(withNested());
+  await page.change({ ".gitignore": "lib/\n" });
+  expect(page.paths()).toEqual([".gitignore"]);
+});

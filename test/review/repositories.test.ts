@@ -83,9 +83,9 @@ test.each([
 test.runIf(hasLfs)("an LFS object that is not here is not fetched, and nothing is written for it", async () => {
   const place = workspace({ ".gitattributes": "*.dat filter=lfs\n" });
   place.repo.git("lfs", "install", "--local");
-  place.repo.write({ "a.dat": "one\n" }).commit().write({ ".git/lfs": null, "a.dat": "longer\n" });
+  place.repo.write({ "a.dat": "one\n" }).commit().write({ ".git/lfs": null, "a.dat": "two\n" });
   const page = await openReview(place);
-  expect(await page.texts("a.dat")).toEqual([expect.stringContaining("oid sha256:"), "longer\n"]);
+  expect(await page.texts("a.dat")).toEqual([expect.stringContaining("oid sha256:"), "two\n"]);
   const lfs = join(place.repo.root, ".git/lfs");
   expect(existsSync(lfs) ? readdirSync(lfs, { recursive: true }) : []).toEqual([]);
 });

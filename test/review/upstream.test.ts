@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { withOrigin } from "../support/remote.ts";
+import { cloneOf, withOrigin } from "../support/remote.ts";
 import { openReview } from "../support/review.ts";
 import { numbered } from "../support/scratch.ts";
 
@@ -138,9 +138,12 @@ test("uncommitted work that is reviewed merges with a pull under autocrlf, in a 
   const { repo, origin, page, groups } = await reviewing("--depth=1", "--config=core.autocrlf=true");
   await page.change({ both: edit(TEXT, 20).replaceAll("\n", "\r\n") });
   await page.finish();
-  origin.write({ both: edit(TEXT, 2) }).commit();
-  repo.git("pull", "--rebase", "--autostash");
-  expect(await groups()).toEqual({ queue: [], upstream: ["both"] });
+  for (const lines of [[2], [2, 8]]) {
+    origin.write({ both: edit(TEXT, ...lines) }).commit();
+    repo.git("pull", "--rebase", "--autostash");
+    expect(await groups()).toEqual({ queue: [], upstream: ["both"] });
+    await page.finish();
+  }
 });
 
 test("a version that was seen before a pull is marked with what the pull added to it", async () => {
@@ -187,4 +190,80 @@ test("a switch of branch is named, a rebase is none, and the review restarts the
   expect([page.summary.baseline.leftBranch, page.paths()]).toEqual(["main", ["added", "mine"]]);
   await page.ask({ type: "restart-from-head", head: repo.git("rev-parse", "HEAD") });
   expect([page.summary.baseline.leftBranch, page.paths()]).toEqual([undefined, ["added"]]);
+});
+
+test("a squash of local work stays in the queue, whenever and wherever it is pulled", async () => {
+  const { repo, origin, page, groups } = await reviewing();
+  repo.git("switch", "-qc", "work");
+  repo
+    .write({ both: edit(TEXT, 20), added: "1\n" })
+    .commit()
+    .git("push", "-q", "origin", "work");
+  origin.write({ theirs: "1\n" }).commit();
+  repo.git("switch", "-q", "main");
+  repo.git("pull");
+  await groups();
+  await page.finish();
+  origin.git("merge", "--squash", "work");
+  origin.commit("Squashed");
+  repo.git("pull");
+  expect(await groups()).toEqual({ queue: ["added", "both"], upstream: [] });
+  repo.git("switch", "-q", "work");
+  repo.git("pull", "--no-rebase", "--no-edit", "origin", "main");
+  expect(await groups()).toEqual({ queue: ["added", "both"], upstream: [] });
+});
+
+test("a squash of reviewed work keeps nobody else's change in the queue", async () => {
+  const { repo, origin, page, groups } = await reviewing();
+  repo.git("switch", "-qc", "work");
+  await page.change({ both: edit(TEXT, 20) });
+  await page.finish();
+  repo.commit().git("push", "-q", "origin", "work");
+  origin
+    .write({ both: edit(TEXT, 2) })
+    .commit()
+    .git("merge", "--squash", "work");
+  origin.commit("Squashed");
+  repo.git("switch", "-q", "main");
+  repo.git("pull");
+  expect(await groups()).toEqual({ queue: [], upstream: ["both"] });
+});
+
+test("files that upstream moves take along what is reviewed, what is not, and their comments", async () => {
+  const { repo, origin, page, groups } = await reviewing();
+  await page.change({ both: edit(TEXT, 10) });
+  await page.finish();
+  await page.change({ both: edit(TEXT, 10, 20), added: "1\n" });
+  await page.comment("both", 20, "Why?");
+  repo.commit().git("push", "-q");
+  for (const name of ["added", "both"]) origin.git("mv", name, `${name}.moved`);
+  origin.commit();
+  repo.git("pull");
+  expect(await groups()).toEqual({ queue: ["added.moved", "both.moved"], upstream: ["both.moved"] });
+  expect(await page.texts("both.moved")).toEqual([edit(TEXT, 10), edit(TEXT, 10, 20)]);
+  await page.finish();
+  expect(page.delivered[0]).toContain("#1 both.moved:20 (current)");
+});
+
+test("what is finished in the middle of a merge stays reviewed, even if it undoes upstream's change", async () => {
+  const { repo, origin, page, groups } = await reviewing();
+  repo.write({ both: edit(TEXT, 20) }).commit();
+  origin.write({ both: edit(TEXT, 2).replace("line 20\n", "other\n") }).commit();
+  expect(() => repo.git("pull", "--no-rebase")).toThrow();
+  repo.git("checkout", "--ours", "both");
+  await groups();
+  expect(await page.finish()).toMatchObject({ files: 1, stillPending: 0 });
+  repo.commit();
+  expect(await groups()).toEqual({ queue: [], upstream: [] });
+});
+
+test("a partial clone takes a pull of files that it does not fetch", async () => {
+  const { origin, ...place } = withOrigin({ near: "1\n", "far/a": "1\n", "far/b": "b\n" });
+  origin.git("config", "uploadpack.allowFilter", "true");
+  const repo = cloneOf(origin, join(place.folder, "partial"), "--filter=blob:none", "--sparse");
+  const page = await openReview({ ...place, repo });
+  origin.write({ "far/a": "2\n", "far/b": null, "far/c": "c\n" }).commit();
+  repo.git("pull", "--no-stat");
+  await page.change({ near: "2\n" });
+  expect([page.paths(), page.paths("upstream")]).toEqual([["near"], ["far/a", "far/b", "far/c"]]);
 });

@@ -1,5 +1,3 @@
-export type Status = "added" | "deleted" | "modified" | "renamed";
-
 /** An asset is a style sheet, markup or media. `test` takes in helpers and fixtures. */
 export type Kind = "source" | "test" | "config" | "asset" | "prose" | "generated";
 

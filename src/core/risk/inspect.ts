@@ -1,5 +1,6 @@
+import type { Status } from "../listing.ts";
 import { addsCredential } from "./credentials.ts";
-import type { Alarm, Findings, Kind, Status } from "./findings.ts";
+import type { Alarm, Findings, Kind } from "./findings.ts";
 import { isCode, kindOf } from "./kinds.ts";
 import { areaOfCode, areaOfPath, isOnlyMetadata } from "./sensitivity.ts";
 import { hasTestName } from "./test-names.ts";
