@@ -1,44 +1,88 @@
-import type { ExtensionAPI } from "@earendil-works/pi-coding-agent";
+import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
+import { CARD_ENTRY, completionsOf } from "./pi/names.ts";
 import type { ReviewSession } from "./pi/session.ts";
 
 /** Late enough to stay out of pi's start, early enough to be ready before anyone has typed a command. */
 const PRELOAD_DELAY_MS = 750;
-const ARGUMENTS = [
-  { value: "close", label: "close", description: "Close the review window" },
-  { value: "help", label: "help", description: "What /diff-review can do" },
-];
 
 export default function reviewLoop(pi: ExtensionAPI): void {
-  let loading: Promise<typeof import("./pi/session.ts")> | undefined;
+  let cards: typeof import("./pi/card.ts") | undefined;
   let preload: NodeJS.Timeout | undefined;
-  let session: ReviewSession | undefined;
-  const load = () => {
-    loading ??= import("./pi/load.ts").then((module) => module.load());
-    return loading;
+  let session: Promise<ReviewSession> | undefined;
+
+  const loadCards = async () => {
+    cards = await import("./pi/card.ts");
   };
-
-  pi.registerCommand("diff-review", {
-    description: "Review what changed since your last review, in a live diff window",
-    getArgumentCompletions: (prefix) =>
-      ARGUMENTS.filter(({ value }) => prefix !== "" && value !== prefix && value.startsWith(prefix)),
-    // pi catches and shows what a command handler throws.
-    async handler(argument, ctx) {
-      if (!ctx.hasUI) throw new Error("/diff-review needs pi's terminal UI or RPC mode.");
+  const sessionOf = (ctx: ExtensionContext) => {
+    session ??= import("./pi/load.ts").then(async ({ load }) => {
       const { ReviewSession } = await load();
-      session ??= new ReviewSession(pi, ctx);
-      session.command(argument.trim());
-    },
+      await loadCards();
+      return new ReviewSession(pi, ctx);
+    });
+    return session;
+  };
+  /** If loading fails, a command reports it. pi's own work must go on regardless. */
+  const quietly = async (work: Promise<unknown> | undefined) => void (await Promise.allSettled([work]));
+  const register = (name: "diff-review" | "fsrisk", description: string) =>
+    pi.registerCommand(name, {
+      description,
+      getArgumentCompletions: (prefix) => completionsOf(name, prefix),
+      // pi catches and shows what a command handler throws.
+      async handler(argument, ctx) {
+        if (!ctx.hasUI) throw new Error(`/${name} needs pi's terminal UI or RPC mode.`);
+        await (await sessionOf(ctx)).command(name, argument.trim());
+      },
+    });
+
+  register("diff-review", "Review what changed since your last review, in a live diff window");
+  register("fsrisk", "Show the risk of the unreviewed changes, or turn the card after each turn on or off");
+  pi.registerEntryRenderer(CARD_ENTRY, ({ data }, options, theme) => {
+    let drawn: { width: number; lines: string[] } | undefined;
+    return {
+      render(width) {
+        if (cards && drawn?.width !== width) drawn = { width, lines: cards.drawCard(data, options, theme, width) };
+        return drawn?.lines ?? [];
+      },
+      invalidate() {
+        drawn = undefined;
+      },
+    };
   });
 
-  pi.on("session_start", (_event, ctx) => {
-    // If loading fails, the command reports it.
-    if (ctx.hasUI) preload = setTimeout(() => void Promise.allSettled([load()]), PRELOAD_DELAY_MS).unref();
+  pi.on("session_start", async (_event, ctx) => {
+    if (!ctx.hasUI) return;
+    preload = setTimeout(() => void quietly(sessionOf(ctx)), PRELOAD_DELAY_MS).unref();
+    const hasCards = ctx.sessionManager
+      .getEntries()
+      .some((entry) => entry.type === "custom" && entry.customType === CARD_ENTRY);
+    if (hasCards) await quietly(loadCards());
   });
-  pi.on("session_tree", () => session?.branchChanged());
+  pi.on("agent_start", (_event, ctx) => {
+    // Nobody would ever see the turns of a run that has neither a screen nor a session.
+    if (!ctx.hasUI && !ctx.sessionManager.getSessionFile()) return;
+    const number = turnNumberOf(ctx);
+    void quietly(sessionOf(ctx).then(({ turns }) => turns.start(number)));
+  });
+  pi.on("tool_call", (_event, { signal }) => quietly(session?.then(({ turns }) => turns.beforeTool(signal))));
+  pi.on("tool_result", ({ toolName, input, isError }) => {
+    const { path } = input;
+    if (isError || typeof path !== "string" || !["edit", "write"].includes(toolName)) return;
+    void quietly(session?.then(({ turns }) => turns.touched(path)));
+  });
+  pi.on("agent_settled", () => quietly(session?.then((one) => one.turnSettled())));
+  pi.on("session_tree", () => void quietly(session?.then((one) => one.branchChanged())));
   pi.on("session_shutdown", async () => {
     clearTimeout(preload);
     const ending = session;
     session = undefined;
-    await ending?.end();
+    await quietly(ending?.then((one) => one.end()));
   });
+}
+
+/** The message that starts a turn is not in the session yet. */
+function turnNumberOf(ctx: ExtensionContext): number {
+  return (
+    ctx.sessionManager.getBranch().filter((entry) => entry.type === "message" && entry.message.role === "user").length +
+    1
+  );
 }

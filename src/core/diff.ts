@@ -75,13 +75,3 @@ function sharedLines(side: string[], other: string[], offset: number): { lines: 
   });
   return { lines, numbers };
 }
-
-/** Returns `null` rather than a wrong count when the diff is past its budget. */
-export function countLines(before: readonly string[], after: readonly string[]): LineCounts | null {
-  const { hunks, minimal } = diffLines(before, after);
-  if (!minimal) return null;
-  return {
-    added: hunks.reduce((sum, hunk) => sum + lengthOf(hunk.after), 0),
-    removed: hunks.reduce((sum, hunk) => sum + lengthOf(hunk.before), 0),
-  };
-}

@@ -1,5 +1,6 @@
 import { type Base, baseAt, type Snapshot } from "./snapshot.ts";
 import type { Thread } from "./thread.ts";
+import type { Touch, Turn } from "./turn.ts";
 import { type Entry, sameEntry } from "./version.ts";
 
 /** Where the repositories stood when a baseline was made. */
@@ -13,6 +14,7 @@ export interface Standing {
 /** The first opening: it fixes the baseline until there is a checkpoint, and names the review. */
 export interface Start extends Standing {
   readonly id: string;
+  readonly createdAt?: number;
 }
 
 /** How one path table differs from the one before. */
@@ -38,6 +40,9 @@ export interface Checkpoint extends Standing {
 
 export type ReviewEvent =
   | { readonly type: "start"; readonly start: Start }
+  /** The user took in the commits from before the first opening. */
+  | { readonly type: "earlier-start"; readonly standing: Standing }
+  | { readonly type: "turn"; readonly turn: Turn }
   | { readonly type: "comment"; readonly thread: Thread }
   | { readonly type: "comment-deleted"; readonly id: string }
   | { readonly type: "checkpoint"; readonly checkpoint: Checkpoint };
@@ -50,6 +55,9 @@ export class ReviewState {
   /** Threads that no feedback has carried yet. */
   readonly unsent = new Map<string, Thread>();
   readonly sent = new Map<string, Thread>();
+  /** Oldest first, as are each file's touches. */
+  readonly turns = new Map<string, Turn>();
+  readonly touches = new Map<string, Touch[]>();
   nextNumber = 1;
 
   /** Returns false, and changes nothing, for a checkpoint that builds on one the log does not have. */
@@ -57,6 +65,12 @@ export class ReviewState {
     switch (event.type) {
       case "start":
         this.start ??= event.start;
+        return true;
+      case "earlier-start":
+        if (this.start) this.start = { ...this.start, inner: [], ...event.standing };
+        return true;
+      case "turn":
+        this.#addTurn(event.turn);
         return true;
       case "comment":
         this.unsent.set(event.thread.id, event.thread);
@@ -68,6 +82,18 @@ export class ReviewState {
       case "checkpoint":
         return this.#addCheckpoint(event.checkpoint);
     }
+  }
+
+  #addTurn(turn: Turn): void {
+    if (this.turns.has(turn.id)) return;
+    this.turns.set(turn.id, turn);
+    for (const change of turn.changes)
+      this.touches.set(change.path, [...(this.touches.get(change.path) ?? []), { ...change, turn }]);
+  }
+
+  /** The last that changed any file. */
+  get lastTurn(): Turn | undefined {
+    return [...this.turns.values()].findLast(({ changes }) => changes.length > 0);
   }
 
   #addCheckpoint(checkpoint: Checkpoint): boolean {

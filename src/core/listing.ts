@@ -1,21 +1,28 @@
 import type { LineCounts } from "./diff.ts";
 import type { FileVersion } from "./protocol.ts";
+import type { Findings, PathHistory } from "./risk/findings.ts";
 import type { LineAnchor, Side } from "./thread.ts";
+import type { Authorship } from "./turn.ts";
 import type { Entry } from "./version.ts";
 
 /** The first two compare with the disk, and are named after their left side. `upstream` is what the first sets aside. */
-export const VIEWS = ["reviewed", "head", "upstream"] as const;
+export const VIEWS = ["reviewed", "head", "turn", "upstream"] as const;
 export type View = (typeof VIEWS)[number];
 
+/** Absent until the file has been read. */
+export interface Details {
+  /** `null` where there are no lines to count, or too many. */
+  readonly lines?: LineCounts | null;
+  readonly findings?: Findings;
+}
+
 /** How one file differs in one view. */
-export interface Difference {
+export interface Difference extends Details {
   readonly before: Entry;
   /** Absent where the right side is the disk. */
   readonly after?: Entry;
   /** The path of `before`, for a renamed file. That path has no difference of its own. */
   readonly from?: string;
-  /** Absent until counted; `null` where there are no lines to count, or too many. */
-  readonly lines?: LineCounts | null;
 }
 
 /** The index has a merge conflict, or content that is neither HEAD's nor the disk's. */
@@ -32,6 +39,8 @@ export interface ListedFile extends Partial<Record<View, Difference>> {
   /** A file with one is in vs HEAD even if the disk is as in HEAD. */
   readonly index?: IndexMark;
   readonly generated?: true;
+  readonly by?: Authorship;
+  readonly history?: PathHistory;
 }
 
 export type Status = "added" | "deleted" | "modified" | "renamed";

@@ -7,6 +7,7 @@ export const Preferences = v.object({
   inline: v.boolean(),
   fullFile: v.boolean(),
   wrap: v.boolean(),
+  byRisk: v.boolean(),
   sidebarWidth: v.pipe(v.number(), v.minValue(SIDEBAR_WIDTH.min), v.maxValue(SIDEBAR_WIDTH.max)),
 });
 export type Preferences = v.InferOutput<typeof Preferences>;
@@ -16,5 +17,6 @@ export const DEFAULT_PREFERENCES: Preferences = {
   inline: false,
   fullFile: false,
   wrap: false,
+  byRisk: false,
   sidebarWidth: 288,
 };

@@ -1,7 +1,8 @@
 import * as v from "valibot";
-import type { ListedFile } from "./listing.ts";
+import type { ListedFile, View } from "./listing.ts";
 import { WorkspacePath } from "./paths.ts";
 import { Preferences } from "./preferences.ts";
+import type { RiskSettings } from "./risk/settings.ts";
 import { Draft, type Move, type Thread, Uuid } from "./thread.ts";
 import { ObjectId, Version } from "./version.ts";
 
@@ -26,6 +27,7 @@ export const Command = v.variant("type", [
   v.object({ type: v.literal("insert-feedback") }),
   v.object({ type: v.literal("continue") }),
   v.object({ type: v.literal("restart-from-head"), head: v.nullable(ObjectId) }),
+  v.object({ type: v.literal("include-commits") }),
   v.object({ type: v.literal("prefer"), preferences: v.partial(Preferences) }),
   v.object({ type: v.literal("close") }),
 ]);
@@ -75,6 +77,8 @@ export interface BaselineSummary {
   readonly upstream?: string;
   /** The branch that it was made on, if that is not the current one. */
   readonly leftBranch?: string;
+  /** The agent made commits before the window was first opened, and they are not in the review. */
+  readonly hasEarlierCommits: boolean;
 }
 
 /** What an earlier log left behind in this workspace. */
@@ -85,11 +89,22 @@ export interface Offer {
 
 /** Everything that the page shows, but for the files. */
 export interface Summary {
-  readonly workspace: { readonly name: string; readonly branch: string | null; readonly head: string | null };
+  readonly workspace: {
+    readonly name: string;
+    readonly branch: string | null;
+    readonly head: string | null;
+    /** In no repository, so there is no HEAD to show. */
+    readonly isPlain: boolean;
+  };
   /** `null` until the first scan is done. */
   readonly baseline: BaselineSummary | null;
   readonly threads: readonly Thread[];
   readonly drafts: readonly Draft[];
+  /** What Last turn shows. */
+  readonly turn: { readonly number: number; readonly isRunning: boolean } | null;
+  /** The view that the user last asked for in the host. `count` tells one request from the next. */
+  readonly wanted?: { readonly view: View; readonly count: number };
+  readonly risk: RiskSettings;
   readonly moves: readonly Move[];
   readonly offer: Offer | null;
   /** What had to be skipped or given up when the log was read. */

@@ -2,10 +2,11 @@ import { statSync, truncateSync } from "node:fs";
 import type { ExtensionAPI, ExtensionContext, SessionEntry } from "@earendil-works/pi-coding-agent";
 import { causeOf } from "../core/errors.ts";
 import { ENTRY_PREFIX, type Host, type LogEntry } from "../review/host.ts";
+import { CARD_ENTRY } from "./names.ts";
 
 function ours(entries: readonly SessionEntry[]): LogEntry[] {
   return entries.flatMap((entry) =>
-    entry.type === "custom" && entry.customType.startsWith(ENTRY_PREFIX)
+    entry.type === "custom" && entry.customType.startsWith(ENTRY_PREFIX) && entry.customType !== CARD_ENTRY
       ? [{ type: entry.customType, data: entry.data }]
       : [],
   );

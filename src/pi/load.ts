@@ -12,8 +12,11 @@ const STAGES = [
   () => import("../workspace/state-folder.ts"),
   () => import("../workspace/object-store.ts"),
   () => import("../review/log.ts"),
+  () => import("../core/risk/inspect.ts"),
   () => import("../review/file-list.ts"),
   () => import("../review/upstream.ts"),
+  () => import("./card.ts"),
+  () => import("./turns.ts"),
   () => import("../review/live.ts"),
   () => import("../review/review.ts"),
 ];

@@ -5,19 +5,29 @@ import { join } from "node:path";
 import { setTimeout } from "node:timers/promises";
 import { type ExtensionAPI, type ExtensionContext, getAgentDir } from "@earendil-works/pi-coding-agent";
 import { messageOf } from "../core/errors.ts";
+import type { RiskSettings } from "../core/risk/settings.ts";
 import { oneLine } from "../core/text.ts";
 import { Opened } from "../review/opened.ts";
 import { Review } from "../review/review.ts";
 import { openWindow, readWindowSettings } from "../window/open.ts";
 import type { ReviewWindow } from "../window/window.ts";
+import { readSettings, saveRiskAuto } from "../workspace/settings.ts";
+import { StateFolder } from "../workspace/state-folder.ts";
 import { createHost } from "./host.ts";
+import { CARD_ENTRY } from "./names.ts";
+import { Turns } from "./turns.ts";
 
 const STATUS_KEY = "review-loop";
+const RISK_STATUS_KEY = "review-loop-risk";
 /** pi waits for us when it quits or changes session. A git that hangs must not hang pi. */
 const CLOSE_TIMEOUT_MS = 5000;
+/** pi's next prompt waits for the end of a turn. In a large workspace, the snapshot goes on beside it. */
+const SETTLE_WAIT_MS = 500;
 const HELP = [
   "/diff-review        open the review window, or bring it forward",
+  "/diff-review turn   open it on the agent's last turn",
   "/diff-review close  close it; comments and drafts are kept",
+  "/fsrisk [on|off]    show the risk of what is unreviewed, or switch the card after each turn",
   "In the window, Finish review marks the changes as reviewed and puts your comments here. Press ? there for the keys.",
 ].join("\n");
 
@@ -30,12 +40,14 @@ interface Sitting {
 
 /** Review Loop within one pi session. No method throws, since that would end pi. */
 export class ReviewSession {
+  readonly turns: Turns;
   readonly #pi: ExtensionAPI;
   readonly #ctx: ExtensionContext;
   readonly #opened = new Opened();
   /** Under `--no-session` nothing of the review outlives pi. */
   readonly #scratchFolder: string | undefined;
   #sitting: Sitting | undefined;
+  #settingsProblems = "";
   #closing: Promise<void> = Promise.resolve();
   /** pi's context throws on every use once its session is over. */
   #isOver = false;
@@ -44,16 +56,43 @@ export class ReviewSession {
     this.#pi = pi;
     this.#ctx = ctx;
     if (!ctx.sessionManager.getSessionFile()) this.#scratchFolder = join(tmpdir(), `review-loop-${randomUUID()}`);
+    const host = createHost(pi, ctx);
+    this.turns = new Turns({
+      cwd: ctx.cwd,
+      folder: new StateFolder(this.#scratchFolder ?? join(getAgentDir(), "review-loop")),
+      host,
+      settings: () => this.#settings(),
+      showCard: (card) => this.#isOver || host.append({ type: CARD_ENTRY, data: card }),
+      warn: (line) => this.#tell(`Review Loop: ${line}`, "warning"),
+      onChange: (logged) => void this.#whileOpen(async ({ review }) => (await review).turnsChanged(logged)),
+    });
+    void this.#guard(this.#settings());
   }
 
-  /** Returns at once; the window opens meanwhile. */
-  command(argument: string): void {
-    if (argument === "") void this.#guard(this.#open());
-    else if (argument === "help") this.#tell(HELP);
-    else if (argument !== "close")
-      this.#tell(`Unknown argument "${oneLine(argument)}". Try /diff-review help.`, "error");
-    else if (this.#sitting) void this.#close();
-    else this.#tell("No review is open.");
+  /** `/diff-review` returns at once; the window opens meanwhile. */
+  async command(name: "diff-review" | "fsrisk", argument: string): Promise<void> {
+    switch (`${name} ${argument}`.trim()) {
+      case "diff-review":
+        return void this.#guard(this.#open());
+      case "diff-review turn":
+        void this.#guard(this.#open());
+        return void this.#whileOpen(async ({ review }) => (await review).show("turn"));
+      case "diff-review help":
+        return this.#tell(HELP);
+      case "diff-review close":
+        return this.#sitting ? void this.#close() : this.#tell("No review is open.");
+      case "fsrisk":
+        return this.#guard(this.turns.showPending().then((shown) => shown || this.#tell("Nothing is unreviewed.")));
+      case "fsrisk on":
+      case "fsrisk off":
+        return this.#guard(this.#switchCard(argument === "on"));
+      default:
+        return this.#tell(`Unknown argument "${oneLine(argument)}". Try /diff-review help.`, "error");
+    }
+  }
+
+  async turnSettled(): Promise<void> {
+    await Promise.race([this.turns.settle(), setTimeout(SETTLE_WAIT_MS, undefined, { ref: false })]);
   }
 
   branchChanged(): void {
@@ -61,9 +100,30 @@ export class ReviewSession {
   }
 
   async end(): Promise<void> {
-    await Promise.race([this.#close(), setTimeout(CLOSE_TIMEOUT_MS, undefined, { ref: false })]);
+    const closing = Promise.all([this.#close(), this.turns.close()]);
+    await Promise.race([closing, setTimeout(CLOSE_TIMEOUT_MS, undefined, { ref: false })]);
     if (this.#scratchFolder) await this.#guard(rm(this.#scratchFolder, { recursive: true, force: true }));
     this.#isOver = true;
+  }
+
+  /** Read each time, so that an edit of the file applies without a restart. */
+  async #settings(): Promise<RiskSettings> {
+    const { risk, problems } = await readSettings(getAgentDir());
+    const text = problems.map((problem) => `Review Loop: ${oneLine(problem)}`).join("\n");
+    if (text !== "" && text !== this.#settingsProblems) this.#tell(text, "warning");
+    this.#settingsProblems = text;
+    this.#setStatus(`risk: ${risk.auto ? "on" : "off"}`, RISK_STATUS_KEY);
+    return risk;
+  }
+
+  async #switchCard(isOn: boolean): Promise<void> {
+    await saveRiskAuto(getAgentDir(), isOn);
+    await this.#settings();
+    this.#tell(
+      isOn
+        ? "The risk card is on: it follows each turn that changes files."
+        : "The risk card is off. /fsrisk still shows it.",
+    );
   }
 
   async #open(): Promise<void> {
@@ -72,13 +132,15 @@ export class ReviewSession {
     const abort = new AbortController();
     const { signal } = abort;
     const close = () => void (signal.aborted || this.#close());
-    const review = this.#closing.then(() =>
+    const review = this.#closing.then(async () =>
       Review.open({
         folder: this.#ctx.cwd,
         host: createHost(this.#pi, this.#ctx),
         stateFolder: join(getAgentDir(), "review-loop"),
         scratchFolder: this.#scratchFolder,
         opened: this.#opened,
+        turns: () => this.turns.status,
+        risk: await this.#settings(),
         onPending: (count) => signal.aborted || this.#setStatus(`review: ${count} pending`),
         onProblem: (message) => this.#tell(`Review Loop: ${message}`, "error"),
         onCloseRequest: close,
@@ -119,19 +181,19 @@ export class ReviewSession {
     return this.#closing;
   }
 
-  #guard(work: Promise<void>): Promise<void> {
-    return work.catch((error) => this.#report(error));
+  async #guard(work: Promise<unknown>): Promise<void> {
+    await work.catch((error) => this.#report(error));
   }
 
   #report(error: unknown): void {
     this.#tell(`Review Loop: ${messageOf(error)}`, "error");
   }
 
-  #tell(text: string, level: "info" | "error" = "info"): void {
+  #tell(text: string, level: "info" | "warning" | "error" = "info"): void {
     if (!this.#isOver) this.#ctx.ui.notify(text, level);
   }
 
-  #setStatus(text: string | undefined): void {
-    if (!this.#isOver) this.#ctx.ui.setStatus(STATUS_KEY, text);
+  #setStatus(text: string | undefined, key = STATUS_KEY): void {
+    if (!this.#isOver) this.#ctx.ui.setStatus(key, text);
   }
 }

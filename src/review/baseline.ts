@@ -43,7 +43,7 @@ export async function findBaseline(state: ReviewState, commits: Repositories, he
   const { start } = state;
   if (start && (await commits.holding("", start.head))) {
     const snapshot = snapshotOf(baseAt(start.head, start.inner));
-    return { id: start.id, checkpoint: null, branch: start.branch, ...(await found(snapshot)) };
+    return { id: `${start.id} ${start.head}`, checkpoint: null, branch: start.branch, ...(await found(snapshot)) };
   }
   return { id: `lost ${head.commit}`, snapshot: snapshotOf(head), checkpoint: null, lost: true, notices: [] };
 }

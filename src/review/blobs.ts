@@ -14,9 +14,10 @@ import type { Opened } from "./opened.ts";
 export interface BlobSources {
   readonly workspace: Workspace;
   readonly scanner: Scanner;
-  readonly store: ObjectStore;
-  readonly opened: Opened;
-  readonly log: () => ReviewLog;
+  /** The first is the one that lasts. */
+  readonly stores: readonly [ObjectStore, ObjectStore];
+  readonly opened?: Opened;
+  readonly log?: () => ReviewLog;
 }
 
 /**
@@ -42,17 +43,18 @@ export class Blobs {
 
   /** Its bytes, or only its size when that is past `limit`, or `null` when no intact copy is left. */
   async #find(path: string, id: string, limit: number, form: Form): Promise<Buffer | number | null> {
-    const { scanner, store, opened, log } = this.#sources;
+    const { scanner, stores, opened, log } = this.#sources;
     const onDisk = scanner.captureOf(path);
     if (onDisk?.entry?.id === id && onDisk.size > limit) return onDisk.size;
     const found =
-      opened.bytesOf(path, id) ??
+      opened?.bytesOf(path, id) ??
       this.#unstored.get(id) ??
       (await scanner.bytesOf(path, id)) ??
       (form === "stored" ? null : await this.#committed(path, id, form)) ??
-      intact(id, await log().readBlob(id)) ??
+      intact(id, await log?.().readBlob(id)) ??
       (await this.#committed(path, id, "stored")) ??
-      intact(id, await store.get(id));
+      intact(id, await stores[0].get(id)) ??
+      intact(id, await stores[1].get(id));
     return Buffer.isBuffer(found) && found.length > limit ? found.length : found;
   }
 
@@ -98,13 +100,13 @@ export class Blobs {
     const bytes = await this.bytes(path, id);
     if (bytes === null) return;
     this.#unstored.set(id, bytes);
-    await this.#sources.store.put(id, bytes);
+    await this.#sources.stores[0].put(id, bytes);
     this.#unstored.delete(id);
   }
 }
 
-function intact(id: string, bytes: Buffer | null): Buffer | null {
-  if (bytes === null) return null;
+function intact(id: string, bytes?: Buffer | null): Buffer | null {
+  if (!bytes) return null;
   const hash = createHash(id.length === 40 ? "sha1" : "sha256").update(`blob ${bytes.length}\0`);
   return hash.update(bytes).digest("hex") === id ? bytes : null;
 }

@@ -4,7 +4,7 @@ import { WorkspacePath } from "../core/paths.ts";
 import { FileVersion } from "../core/protocol.ts";
 import { InnerCommits } from "../core/snapshot.ts";
 import { Draft, Side, type Thread, Uuid } from "../core/thread.ts";
-import { ObjectId } from "../core/version.ts";
+import { ObjectId, Version } from "../core/version.ts";
 import { BlobRecord } from "./deltas.ts";
 import { ENTRY_PREFIX, type LogEntry } from "./host.ts";
 import { type Key, Sealed } from "./key.ts";
@@ -15,7 +15,25 @@ export const CHECKPOINT_ENTRY = `${ENTRY_PREFIX}checkpoint`;
 
 const Head = v.nullable(ObjectId);
 const Branch = v.optional(v.nullable(v.string()));
-const StartData = v.object({ id: Uuid, head: Head, branch: Branch, inner: v.optional(InnerCommits) });
+const StandingData = v.object({ head: Head, branch: Branch, inner: v.optional(InnerCommits) });
+const StartData = v.object({ id: Uuid, createdAt: v.optional(v.number()), ...StandingData.entries });
+const TurnData = v.object({
+  id: Uuid,
+  number: v.number(),
+  startedAt: v.number(),
+  endedAt: v.number(),
+  committed: v.object({ commit: Head, inner: InnerCommits }),
+  madeCommits: v.boolean(),
+  sealed: Sealed,
+});
+const TurnSecret = v.array(
+  v.object({
+    path: WorkspacePath,
+    before: v.nullable(Version),
+    after: v.nullable(Version),
+    wasIgnored: v.optional(v.literal(true)),
+  }),
+);
 const DeletedData = v.object({ id: Uuid });
 const CommentData = v.object({
   id: Uuid,
@@ -58,6 +76,12 @@ export async function encodeEntry({ event, blobs = [] }: Recorded, getKey: () =>
   switch (event.type) {
     case "start":
       return entry(event.start);
+    case "earlier-start":
+      return entry(event.standing);
+    case "turn": {
+      const { changes, ...clear } = event.turn;
+      return entry({ ...clear, sealed: await (await getKey()).seal(changes, clear.id) });
+    }
     case "comment-deleted":
       return entry({ id: event.id });
     case "comment": {
@@ -84,6 +108,14 @@ export async function decodeEntry({ type, data }: LogEntry, key: Key | null): Pr
   switch (type.slice(ENTRY_PREFIX.length)) {
     case "start":
       return { event: { type: "start", start: v.parse(StartData, data) } };
+    case "earlier-start":
+      return { event: { type: "earlier-start", standing: v.parse(StandingData, data) } };
+    case "turn": {
+      const { sealed, ...clear } = v.parse(TurnData, data);
+      return {
+        event: { type: "turn", turn: { ...clear, changes: (await unseal(TurnSecret, sealed, clear.id)) ?? [] } },
+      };
+    }
     case "comment-deleted":
       return { event: { type: "comment-deleted", ...v.parse(DeletedData, data) } };
     case "comment": {

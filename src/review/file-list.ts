@@ -4,13 +4,15 @@ import { type Difference, type ListedFile, VIEWS, type View } from "../core/list
 import type { Update } from "../core/protocol.ts";
 import { candidatePaths, lookUp, type Snapshot } from "../core/snapshot.ts";
 import type { Anchor, Move } from "../core/thread.ts";
+import type { Authorship } from "../core/turn.ts";
 import { type Entry, sameEntry } from "../core/version.ts";
 import { DiskReader } from "../workspace/capture.ts";
+import type { History } from "../workspace/history.ts";
 import { eachPaced, mapPaced, paced } from "../workspace/pace.ts";
 import type { Scanner } from "../workspace/scanner.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 import type { Blobs } from "./blobs.ts";
-import { knownCounts, lacksDetails, withDetails } from "./file-details.ts";
+import { knownDetails, lacksDetails, withDetails } from "./file-details.ts";
 import { Renames } from "./renames.ts";
 
 /** Up to this many files are sent with their details. More are listed first. */
@@ -18,7 +20,17 @@ const DETAILED_AT_ONCE = 16;
 const DETAIL_BATCH = 250;
 
 /** The two sides of each view that there is now. */
-export type Pairs = Partial<Record<View, { readonly from: Snapshot; readonly to: Snapshot }>>;
+type Pairs = Partial<Record<View, { readonly from: Snapshot; readonly to: Snapshot }>>;
+
+/** What to list. */
+export interface Listing {
+  readonly pairs: Pairs;
+  /** Those of the comments, which follow their files. */
+  readonly anchors?: readonly Anchor[];
+  /** `turnStart` is the file on the left of Last turn. */
+  readonly authorOf?: (path: string, reviewed: Entry, disk: Entry, turnStart: Entry) => Authorship;
+}
+
 type Patch = Required<Pick<Update, "files" | "gone">> & Pick<Update, "summary">;
 type Lookup = (path: string) => Entry;
 type Sides = Partial<Record<View, { readonly before: Lookup; readonly after: Lookup }>> & { readonly disk: Lookup };
@@ -40,6 +52,7 @@ export class FileList {
   readonly #workspace: Workspace;
   readonly #scanner: Scanner;
   readonly #blobs: Blobs;
+  #history: History | undefined;
   #isCatchingUp = false;
 
   constructor(workspace: Workspace, scanner: Scanner, blobs: Blobs) {
@@ -72,9 +85,8 @@ export class FileList {
    * `publish` called, in one step, so that a page that connects gets either the old list or the new one.
    */
   async update(
-    pairs: Pairs,
+    { pairs, anchors = [], authorOf }: Listing,
     paths: readonly string[] | null,
-    anchors: readonly Anchor[],
     publish: (patch: Patch) => void,
   ): Promise<void> {
     const commented = new Map<string, string | undefined>();
@@ -89,6 +101,7 @@ export class FileList {
     await eachPaced(asked, (path) => this.#note(path, sides));
     const count = asked.size;
     for (const view of VIEWS) for (const path of await this.#renames[view].pair()) asked.add(path);
+    for (const path of [...asked]) asked.add(this.#renames.reviewed.partnerOf(path)?.path ?? path);
     if (asked.size > count) sides = await this.#lookUp(pairs, [...asked]);
     await this.#strays.pair();
 
@@ -97,7 +110,7 @@ export class FileList {
     let files: ListedFile[] = [];
     await mapPaced(asked, async (path) => {
       const previous = this.#files.get(path);
-      const file = await this.#rowOf(path, sides, previous, reader);
+      const file = await this.#rowOf(path, sides, previous, reader, authorOf);
       if (!file) return previous && gone.push(path);
       return JSON.stringify(file) === JSON.stringify(previous) || files.push(file);
     });
@@ -153,6 +166,7 @@ export class FileList {
     sides: Sides,
     previous: ListedFile | undefined,
     reader: DiskReader,
+    authorOf: Listing["authorOf"],
   ): Promise<ListedFile | null> {
     const index = this.#scanner.marks.get(path);
     const views: Partial<Record<View, Difference>> = {};
@@ -164,8 +178,8 @@ export class FileList {
       const before = renamed && after ? renamed.version : side.before(path);
       const differs = renamed ? after !== null : !sameEntry(before, after);
       if (!differs && !(index && view === "head" && !renamed)) continue;
-      const lines = knownCounts(previous, before, after);
-      views[view] = { before, after: side.after === sides.disk ? undefined : after, from: renamed?.path, lines };
+      const difference = { before, after: side.after === sides.disk ? undefined : after, from: renamed?.path };
+      views[view] = { ...difference, ...knownDetails(previous, difference, after) };
     }
     if (!VIEWS.some((view) => views[view])) return null;
     const capture = this.#scanner.captureOf(path);
@@ -179,12 +193,31 @@ export class FileList {
       problem: capture?.problem,
       index,
       generated,
+      history: previous?.history,
+      by: authorOf && this.#authorOf(path, sides, authorOf),
       ...views,
     };
   }
 
+  /** A renamed file has the changes that were made under its old name too. */
+  #authorOf(path: string, sides: Sides, authorOf: NonNullable<Listing["authorOf"]>): Authorship {
+    const of = (at: string) =>
+      authorOf(at, sides.reviewed?.before(at) ?? null, sides.disk(at), sides.turn?.before(at) ?? null);
+    const own = of(path);
+    const from = this.#renames.reviewed.partnerOf(path)?.path;
+    return from !== undefined && of(from).outside ? { ...own, outside: true } : own;
+  }
+
+  /** From then on, details include it. */
+  async readHistory(): Promise<void> {
+    this.#history = await this.#workspace.history();
+    for (const path of this.#files.keys()) if (this.#history.of(path)) this.#lackingDetails.add(path);
+  }
+
   #withDetails(files: readonly ListedFile[]): Promise<ListedFile[]> {
-    return mapPaced(files, (file) => withDetails(file, this.#workspace, this.#blobs));
+    return mapPaced(files, (file) =>
+      withDetails(file, { workspace: this.#workspace, blobs: this.#blobs, history: this.#history }),
+    );
   }
 
   /** Does what `update` left for later. Once it has read the files that may be renames, it asks for another. */

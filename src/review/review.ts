@@ -3,10 +3,13 @@ import pLimit from "p-limit";
 import { messageOf } from "../core/errors.ts";
 import type { Checkpoint } from "../core/events.ts";
 import { LIMITS } from "../core/limits.ts";
+import type { View } from "../core/listing.ts";
 import type { Command, FileVersion, Finished, Summary, Update } from "../core/protocol.ts";
+import type { RiskSettings } from "../core/risk/settings.ts";
 import { type Snapshot, snapshotOf } from "../core/snapshot.ts";
 import { printablePath } from "../core/text.ts";
 import type { Draft } from "../core/thread.ts";
+import type { Turn } from "../core/turn.ts";
 import { hasBytes } from "../core/version.ts";
 import { StateFolder } from "../workspace/state-folder.ts";
 import { Workspace } from "../workspace/workspace.ts";
@@ -20,6 +23,7 @@ import { LiveViews } from "./live.ts";
 import type { Opened } from "./opened.ts";
 import { type Connection, Pages, type Send } from "./pages.ts";
 import { PreferenceFile } from "./preferences.ts";
+import { baseBeforeTurns, type TurnStatus } from "./turn-view.ts";
 
 export interface ReviewOptions {
   /** Any folder of the workspace. */
@@ -29,6 +33,8 @@ export interface ReviewOptions {
   /** Where what belongs to the log goes, if that is not to last as the state folder does. */
   readonly scratchFolder?: string;
   readonly opened: Opened;
+  readonly turns: () => TurnStatus;
+  readonly risk: RiskSettings;
   readonly onPending: (count: number) => void;
   /** A failure that the user may not see in the window. */
   readonly onProblem: (message: string) => void;
@@ -57,9 +63,18 @@ export class Review {
       Workspace.open(options.folder, new StateFolder(options.scratchFolder ?? options.stateFolder)),
       file.read(),
     ]);
-    const title = { name: basename(workspace.root), branch: null, head: null };
-    const empty = { baseline: null, threads: [], drafts: [], moves: [], offer: null, notices: [], fault: null };
-    return new Review(options, workspace, file, { workspace: title, preferences, ...empty });
+    const title = { name: basename(workspace.root), branch: null, head: null, isPlain: workspace.isPlain };
+    const empty = {
+      baseline: null,
+      threads: [],
+      drafts: [],
+      moves: [],
+      turn: null,
+      offer: null,
+      notices: [],
+      fault: null,
+    };
+    return new Review(options, workspace, file, { workspace: title, preferences, risk: options.risk, ...empty });
   }
 
   private constructor(options: ReviewOptions, workspace: Workspace, preferences: PreferenceFile, summary: Summary) {
@@ -72,6 +87,7 @@ export class Review {
     this.#views = new LiveViews({
       workspace,
       drafts: () => this.#comments.drafts.values(),
+      turns: options.turns,
       host: options.host,
       folder: this.#folder,
       opened: options.opened,
@@ -95,6 +111,7 @@ export class Review {
     return this.#mutations(async () => {
       await this.#views.start();
       if (watch) this.#inBackground(this.#views.watch());
+      this.#inBackground(this.#views.addHistory());
       await this.#restoreDrafts();
       // Made now to spare the first finish the wait. If it fails, whatever needs the key tries again and says so.
       await Promise.allSettled([this.#views.log.ensureKey()]);
@@ -112,6 +129,18 @@ export class Review {
       await this.#views.reload();
       await this.#restoreDrafts();
     });
+  }
+
+  /** A turn has begun or ended. The host has added `logged` to the log. */
+  turnsChanged(logged?: Turn): Promise<void> {
+    return this.#mutations(async () => {
+      if (logged) this.#views.log.state.apply({ type: "turn", turn: logged });
+      await this.#views.refresh().catch((error) => this.#setFault(messageOf(error)));
+    });
+  }
+
+  show(view: View): void {
+    this.#publish({ summary: { wanted: { view, count: (this.#pages.summary.wanted?.count ?? 0) + 1 } } });
   }
 
   connect(send: Send): Connection {
@@ -163,6 +192,8 @@ export class Review {
         return this.#mutate(() => this.#continue());
       case "restart-from-head":
         return this.#mutate(() => this.#restartFrom(command.head));
+      case "include-commits":
+        return this.#mutate(() => this.#includeCommits());
       case "prefer":
         this.#pages.summary = {
           ...this.#pages.summary,
@@ -228,7 +259,7 @@ export class Review {
   ): Promise<void> {
     const { log, baseline, store, scanner } = this.#views;
     // A rebase detaches HEAD, and will come back to its branch.
-    const branch = scanner.position.rebasing ? baseline.branch : scanner.position.branch;
+    const branch = scanner.position.rebasing || this.#workspace.isPlain ? baseline.branch : scanner.position.branch;
     await appendCheckpoint({ log, baseline, store, commits: this.#workspace.commits, bytesOf }, snapshot, {
       branch,
       ...details,
@@ -256,6 +287,16 @@ export class Review {
       threads: [],
       feedback: "",
     });
+  }
+
+  async #includeCommits(): Promise<void> {
+    const { log } = this.#views;
+    const base = baseBeforeTurns(log.state, this.#options.turns().running);
+    if (!base) return;
+    if (!(await this.#workspace.commits.holding("", base.commit)))
+      throw new Error("The commit before the agent's is gone.");
+    await log.append({ event: { type: "earlier-start", standing: { head: base.commit, inner: base.inner } } });
+    await this.#views.refresh();
   }
 
   async #leftBehind(): Promise<{ last: LastReview | null; drafts: DraftFile[] }> {

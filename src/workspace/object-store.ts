@@ -4,36 +4,53 @@ import { promisify } from "node:util";
 import { deflate, inflate } from "node:zlib";
 import { init, readObject, writeObject } from "isomorphic-git";
 import { hasCode } from "../core/errors.ts";
+import { LIMITS } from "../core/limits.ts";
+import { mapPaced } from "./pace.ts";
 import type { StateFolder } from "./state-folder.ts";
 
 /**
- * Blobs that do not fit in the log, in a bare repository that `git cat-file` can read.
+ * Blobs in a bare repository that `git cat-file` can read: `objects` has those that do not fit in the log, and `turns`
+ * those of the snapshots around turns, which expire and are not worth a flush each.
  * Objects go in and out already deflated: isomorphic-git would do that on the event loop, and only knows SHA-1.
  */
 export class ObjectStore {
   readonly #folder: StateFolder;
+  readonly #objects: string;
   readonly #repository: { fs: { promises: typeof fs }; gitdir: string };
   #created = false;
 
-  constructor(folder: StateFolder) {
+  constructor(folder: StateFolder, name: "objects" | "turns") {
+    this.#objects = `${name}.git/objects`;
     this.#folder = folder;
     const writeFile = (file: unknown, data: unknown) =>
-      folder.write(relative(folder.path, String(file)), data as string | Buffer);
+      folder.write(relative(folder.path, String(file)), data as string | Buffer, name === "objects");
     const mkdir = (path: unknown) => folder.makeFolder(relative(folder.path, String(path)));
     this.#repository = {
       fs: { promises: { ...fs, writeFile, mkdir } as typeof fs },
-      gitdir: join(folder.path, "objects.git"),
+      gitdir: join(folder.path, `${name}.git`),
     };
   }
 
   async put(id: string, bytes: Buffer): Promise<void> {
-    if ((await this.get(id))?.equals(bytes)) return;
+    const name = `${this.#objects}/${id.slice(0, 2)}/${id.slice(2)}`;
+    if ((await this.get(id))?.equals(bytes)) return fs.utimes(join(this.#folder.path, name), new Date(), new Date());
     // isomorphic-git never overwrites an object, not even a damaged one.
-    await this.#folder.remove(`objects.git/objects/${id.slice(0, 2)}/${id.slice(2)}`);
+    await this.#folder.remove(name);
     if (!this.#created) await init({ ...this.#repository, bare: true });
     this.#created = true;
     const object = await promisify(deflate)(Buffer.concat([Buffer.from(`blob ${bytes.length}\0`), bytes]));
     await writeObject({ ...this.#repository, type: "blob", format: "deflated", oid: id, object });
+  }
+
+  /** Deletes the objects that have not been put for as long as turns are kept. */
+  async expire(): Promise<void> {
+    const oldest = Date.now() - LIMITS.turnDays * 24 * 60 * 60 * 1000;
+    for (const prefix of await this.#folder.list(this.#objects)) {
+      await mapPaced(await this.#folder.list(`${this.#objects}/${prefix}`), async (rest) => {
+        const name = `${this.#objects}/${prefix}/${rest}`;
+        if ((await fs.stat(join(this.#folder.path, name))).mtimeMs < oldest) await this.#folder.remove(name);
+      });
+    }
   }
 
   /** `null` for an object that is absent or does not inflate. The caller checks the bytes against the id. */

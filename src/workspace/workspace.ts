@@ -2,6 +2,7 @@ import { LIMITS } from "../core/limits.ts";
 import { folderOf, within } from "../core/paths.ts";
 import type { PathAttributes } from "./attributes.ts";
 import { GitError } from "./git.ts";
+import { type History, readHistory } from "./history.ts";
 import { encodePath } from "./names.ts";
 import { mapPaced } from "./pace.ts";
 import { type CaptureLimit, capturedObjects, openCapture } from "./plain-folder.ts";
@@ -9,6 +10,8 @@ import { Repositories } from "./repositories.ts";
 import { type Depth, type GitSetup, Repository } from "./repository.ts";
 import type { StateFolder } from "./state-folder.ts";
 import { type InnerState, type Survey, survey } from "./survey.ts";
+
+const HISTORIES = new Map<string, Promise<History>>();
 
 /** The folder under review. It takes each question about a file to the repository that the file is in. */
 export class Workspace {
@@ -65,6 +68,14 @@ export class Workspace {
       if (state && "head" in state) return { repository: state.repository, path: within(folder, path) };
     }
     return { repository: this.top, path };
+  }
+
+  /** Read once in a process. A commit or two more would change no score. */
+  history(): Promise<History> {
+    const history = HISTORIES.get(this.top.gitDir) ?? readHistory(this.top.git, "HEAD");
+    HISTORIES.set(this.top.gitDir, history);
+    history.catch(() => HISTORIES.delete(this.top.gitDir));
+    return history;
   }
 
   blobId(path: string, bytes: Buffer): string {

@@ -1,7 +1,7 @@
 import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { follow, quoteOf } from "../../src/core/anchor.ts";
-import { countLines, diffLines } from "../../src/core/diff.ts";
+import { diffLines } from "../../src/core/diff.ts";
 import { SEEDED } from "../support/scratch.ts";
 
 const lines = fc.array(fc.constantFrom(..."abcdef"), { maxLength: 30, size: "max" });
@@ -20,15 +20,15 @@ test("applying the hunks of a diff gives the new lines", () =>
     expect(result).toEqual(after);
   }));
 
-test("a rewrite is counted exactly, and a diff past its budget gives no count", () => {
-  const many = Array.from({ length: 5000 }, (_, index) => `${index}`);
+test("a rewrite is diffed exactly, and a diff past its budget says so", () => {
+  const many = Array.from({ length: 5000 }, (_, index) => `line ${index}`);
   expect(
-    countLines(
+    diffLines(
       many,
-      many.map((line) => `new ${line}`),
-    ),
-  ).toEqual({ added: 5000, removed: 5000 });
-  expect(countLines(many, many.toReversed())).toBeNull();
+      many.map((line) => `${line};`),
+    ).minimal,
+  ).toBe(true);
+  expect(diffLines(many, many.toReversed()).minimal).toBe(false);
 });
 
 test("a comment stays on its lines whatever happens around them", () =>

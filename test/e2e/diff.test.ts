@@ -112,7 +112,9 @@ test("both lists draw only the rows in sight, newest first, and filter by keyboa
   await page.getByText("599 of 600 files not opened").waitFor();
   expect(await page.getByRole("option").or(page.getByRole("treeitem")).count()).toBeLessThan(80);
   utimesSync(join(repo.root, "src/d3/f3.ts"), new Date(), new Date(Date.now() + 60_000));
-  await expect.poll(async () => (await page.rows())[0]).toBe("src/d3/f3.ts, added, +1 −0, not opened");
+  await expect
+    .poll(async () => (await page.rows())[0])
+    .toBe("src/d3/f3.ts, added, +1 −0, changed outside any turn, not opened");
   await page.keys("ControlOrMeta+k");
   await page.keyboard.type("f123");
   await page.keys("Enter");

@@ -123,8 +123,9 @@ test("each way of failing to open is one line, and pi lives", async () => {
   expect(await tell({}, "/diff-review sideways")).toBe('Unknown argument "sideways". Try /diff-review help.');
   expect(await tell({ REVIEW_LOOP_PORT: "web" })).toMatch(/^Review Loop: REVIEW_LOOP_PORT is "web"/);
   expect(await tell({ PATH: "" })).toBe("Review Loop: git was not found. Install it and put it on the PATH.");
-  rmSync(join(place.repo.root, ".git"), { recursive: true });
   const pi = startPi(place);
-  expect(await notificationAfter(pi, "/diff-review")).toMatch(/^Review Loop: .* is not in a git repository/);
+  await pi.request({ type: "get_state" });
+  rmSync(place.repo.root, { recursive: true });
+  expect(await notificationAfter(pi, "/diff-review")).toMatch(/^Review Loop: The folder .* is gone/);
   expect(await notificationAfter(pi, "/diff-review close")).toBe("No review is open.");
 });

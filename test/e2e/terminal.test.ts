@@ -21,6 +21,9 @@ test("in pi's terminal UI, the demo's feedback lands in the editor beside a type
   const sees = (text) => expect.poll(screen, { timeout: 30_000 }).toContain(text);
 
   await sees("finish the review.");
+  await sees("Changes in turn 1");
+  await expect.poll(screen).toMatch(/^4 files · .*MED/m);
+  await sees("risk: on");
   pi.write("/diff-review \r");
   await sees("review: 4 pending");
   await expect.poll(() => linkIn(screen())).toBeDefined();
@@ -44,6 +47,7 @@ test("in pi's terminal UI, the demo's feedback lands in the editor beside a type
   pi.write("/reload \r");
   await page.getByText("The review is closed").waitFor();
   await sees("Reloaded");
+  await sees("Changes in turn 2");
   pi.write("\x04");
   expect(await exited).toMatchObject({ exitCode: 0 });
 });

@@ -29,7 +29,8 @@ export async function notificationAfter(pi, command) {
 }
 
 export const linkIn = (text) => text.match(/http:\/\/127\.0\.0\.1:\d+\/#[\w-]{32}/)?.[0];
-export const statusOf = (pi) => pi.ui("setStatus").at(-1)?.statusText;
+export const statusOf = (pi, key = "review-loop") =>
+  pi.ui("setStatus").findLast(({ statusKey }) => statusKey === key)?.statusText;
 export const feedbackOf = (pi) => pi.ui("set_editor_text").at(-1)?.text;
 
 /** A tab whose test fails if it throws or breaks its content security policy. */

@@ -2,12 +2,17 @@ import { randomUUID } from "node:crypto";
 import { onTestFinished } from "vitest";
 import { quoteOf } from "../../src/core/anchor.ts";
 import { afterOf, entryOn, versionsToMark } from "../../src/core/listing.ts";
+import { DEFAULT_RISK_SETTINGS } from "../../src/core/risk/settings.ts";
 import { splitLines } from "../../src/core/text.ts";
 import { Opened } from "../../src/review/opened.ts";
 import { Review } from "../../src/review/review.ts";
 
 /** A real review on a log in memory, with a page that only keeps what it is sent. */
-export async function openReview({ repo, state }, log = [], { watch = false, folder = repo.root } = {}) {
+export async function openReview(
+  { repo, state },
+  log = [],
+  { watch = false, folder = repo.root, turns = { isCaptured: true } } = {},
+) {
   const page = { log, files: new Map(), summary: {}, delivered: [], problems: [] };
   const copy = (value) => JSON.parse(JSON.stringify(value));
   const review = await Review.open({
@@ -19,6 +24,8 @@ export async function openReview({ repo, state }, log = [], { watch = false, fol
       deliver: (text) => page.delivered.push(text),
     },
     opened: new Opened(),
+    turns: () => turns,
+    risk: DEFAULT_RISK_SETTINGS,
     onPending() {},
     onCloseRequest() {},
     onProblem: (message) => page.problems.push(message),

@@ -7,6 +7,7 @@ export type Pane = (typeof PANES)[number];
 export const PANE_NAMES: Record<View, Record<Pane, string>> = {
   reviewed: { before: "Reviewed", after: "Current" },
   head: { before: "HEAD", after: "Current" },
+  turn: { before: "Before the turn", after: "After the turn" },
   upstream: { before: "Reviewed", after: "With upstream's changes" },
 };
 

@@ -1,8 +1,9 @@
 import { CircleCheck, Equal, FileQuestionMark, LoaderCircle } from "lucide";
 import { useLayoutEffect, useRef } from "preact/hooks";
+import type { View } from "../../../src/core/listing.ts";
 import { selectedPath, upstreamFiles, view, viewFiles } from "../state/navigation.ts";
 import { ignoreWhitespace, preferences } from "../state/preferences.ts";
-import { baseline } from "../state/review.ts";
+import { baseline, lastTurn } from "../state/review.ts";
 import { commentCounts, typingIn } from "../threads/comments.ts";
 import { FileNotes, LineComments } from "../threads/file-comments.tsx";
 import { formatTime } from "../ui/format.ts";
@@ -11,6 +12,7 @@ import { PANE_NAMES } from "./document.ts";
 import { FileHeader } from "./file-header.tsx";
 import { Pictures } from "./pictures.tsx";
 import { type Presented, presented, requested, startPresenting, surface } from "./presenter.ts";
+import { Triage } from "./triage.tsx";
 import "./diff.css";
 
 function PaneLabels({ shown: { document, view } }: { shown: Presented }) {
@@ -40,6 +42,14 @@ function Remarks({ shown }: { shown: Presented }) {
 function NothingToReview() {
   const at = baseline.value?.checkpointAt;
   const unchanged = upstreamFiles.value.length > 0 ? "Only what came from upstream has changed" : "Nothing has changed";
+  if (view.value === "turn") {
+    const turn = lastTurn.value;
+    return (
+      <Placeholder icon={Equal} title={turn ? `No changes in turn ${turn.number} yet` : "No turn has changed files"}>
+        <p>What the agent changes for each of your messages appears here.</p>
+      </Placeholder>
+    );
+  }
   if (view.value === "head") {
     return (
       <Placeholder icon={Equal} title="No uncommitted changes">
@@ -53,6 +63,8 @@ function NothingToReview() {
     </Placeholder>
   );
 }
+
+const EARLIER_STATES: Partial<Record<View, string>> = { head: "state in HEAD", turn: "state before the turn" };
 
 function Stand({ shown }: { shown: Presented | null }) {
   if (shown?.document || (shown?.pictures && !shown.undrawn)) return null;
@@ -75,7 +87,7 @@ function Stand({ shown }: { shown: Presented | null }) {
   if (shown) {
     return (
       <Placeholder icon={Equal} title="No longer changed">
-        <p>This file is back to its {shown.view === "head" ? "state in HEAD" : "reviewed state"}.</p>
+        <p>This file is back to its {EARLIER_STATES[shown.view] ?? "reviewed state"}.</p>
       </Placeholder>
     );
   }
@@ -100,6 +112,7 @@ export function MainArea() {
   return (
     <main>
       {hasHeader && <FileHeader shown={shown} />}
+      {shown && <Triage shown={shown} />}
       {shown && <Remarks shown={shown} />}
       {shown && <FileNotes shown={shown} />}
       {shown && <Pictures shown={shown} />}

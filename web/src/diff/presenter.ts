@@ -3,6 +3,7 @@ import { quoteOf } from "../../../src/core/anchor.ts";
 import type { Range } from "../../../src/core/diff.ts";
 import { messageOf } from "../../../src/core/errors.ts";
 import { afterOf, leftSideOf, type View } from "../../../src/core/listing.ts";
+import { sameEntry } from "../../../src/core/version.ts";
 import { neighbour } from "../files/tree.ts";
 import { ask, Disconnected, reportUnlessDisconnected } from "../state/host.ts";
 import { round, selectedPath, view } from "../state/navigation.ts";
@@ -90,7 +91,8 @@ function follow(path: string, view: View, baseline: string, ready: Promise<Surfa
     await surface.peek()?.settled();
     if (!isCurrent || reading.undrawn?.unseen || round.peek() !== baseline) return;
     prepareNeighbours(ready).catch(reportUnlessDisconnected);
-    if (file[view].after !== undefined) return;
+    const coversPending = view === "head" || sameEntry(reading.before, file.reviewed?.before ?? null);
+    if (view === "upstream" || !coversPending || !sameEntry(reading.after, file.disk)) return;
     const seen = { path, entry: reading.after };
     applyUpdate({ opened: [seen] });
     ask({ type: "shown", baseline, file: seen }).catch(reportUnlessDisconnected);

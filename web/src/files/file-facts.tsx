@@ -1,10 +1,12 @@
-import { Check, MessageSquare } from "lucide";
+import { Check, MessageSquare, UserPen } from "lucide";
 import type { LineCounts } from "../../../src/core/diff.ts";
 import { LIMITS } from "../../../src/core/limits.ts";
 import { type IndexMark, type ListedFile, type Status, statusOf, type View } from "../../../src/core/listing.ts";
 import { nameOf } from "../../../src/core/paths.ts";
+import { LEVEL_LABELS, type Risk } from "../../../src/core/risk/assess.ts";
 import { plural, printablePath } from "../../../src/core/text.ts";
 import { sameEntry } from "../../../src/core/version.ts";
+import { risks } from "../state/navigation.ts";
 import { opened } from "../state/review.ts";
 import { commentCounts } from "../threads/comments.ts";
 import { formatSize } from "../ui/format.ts";
@@ -39,6 +41,21 @@ export function Counts({ lines }: { lines: LineCounts | null | undefined }) {
   );
 }
 
+export function RiskBadge({ risk, withScore }: { risk: Risk; withScore?: boolean }) {
+  return (
+    <span class={`risk ${risk.level}`} title={`Risk ${risk.score} of 100: ${risk.reasons.join(", ")}`}>
+      {LEVEL_LABELS[risk.level]}
+      {withScore && ` ${risk.score}`}
+    </span>
+  );
+}
+
+/** A row names only a risk that stands out. */
+function notableRisk({ path }: ListedFile, view: View): Risk | undefined {
+  const risk = view === "upstream" ? undefined : risks.value.get(path);
+  return risk?.level === "low" ? undefined : risk;
+}
+
 /** What stands in for the counts of a file that has none. */
 function sizeOf(file: ListedFile, view: View): string | false {
   const { lines, after } = file[view] ?? {};
@@ -51,15 +68,20 @@ function sizeOf(file: ListedFile, view: View): string | false {
 export function describeFile(file: ListedFile, view: View): string {
   const { from, lines } = file[view] ?? {};
   const comments = commentCounts.value.get(file.path);
+  const risk = notableRisk(file, view);
   const progress = {
     head: file.reviewed ? "pending" : "reviewed",
     reviewed: attentionOf(file),
+    turn: file.reviewed ? "pending" : "reviewed",
     upstream: "from upstream",
   };
   return [
     printablePath(file.path),
     from === undefined ? statusOf(file, view) : `renamed from ${printablePath(from)}`,
     lines ? `+${lines.added} −${lines.removed}` : sizeOf(file, view),
+    risk && `${risk.level} risk: ${risk.reasons[0]}`,
+    file.by?.turn && `turn ${file.by.turn}`,
+    file.by?.outside && "changed outside any turn",
     file.index && MARKS[file.index].spoken,
     file.generated && "generated",
     comments && plural(comments, "comment"),
@@ -75,6 +97,7 @@ export function FileFacts({ file, view, folder }: { file: ListedFile; view: View
   const comments = commentCounts.value.get(file.path);
   const isUnread = view !== "upstream" && file.reviewed && attentionOf(file) !== "opened";
   const size = sizeOf(file, view);
+  const risk = notableRisk(file, view);
   return (
     <>
       <StatusLetter status={status} />
@@ -85,6 +108,12 @@ export function FileFacts({ file, view, folder }: { file: ListedFile; view: View
       {file.index && (
         <span class={`tag ${file.index === "conflicted" ? "error" : "warning"}`}>{MARKS[file.index].tag}</span>
       )}
+      {file.by?.outside && view !== "upstream" && (
+        <span class="outside" title="Changed outside any turn">
+          <Icon icon={UserPen} size={13} />
+        </span>
+      )}
+      {risk && <RiskBadge risk={risk} />}
       {comments && (
         <span class="badge">
           <Icon icon={MessageSquare} size={11} />
@@ -92,7 +121,7 @@ export function FileFacts({ file, view, folder }: { file: ListedFile; view: View
         </span>
       )}
       {size ? <span class="counts muted">{size}</span> : <Counts lines={file[view]?.lines} />}
-      {view === "head" && (
+      {(view === "head" || view === "turn") && (
         <span class={file.reviewed ? "mark pending" : "mark reviewed"}>
           {!file.reviewed && <Icon icon={Check} size={13} />}
         </span>

@@ -1,11 +1,11 @@
-import { Search } from "lucide";
+import { ArrowDownWideNarrow, Search } from "lucide";
 import { createRef } from "preact";
 import { SIDEBAR_WIDTH } from "../../../src/core/preferences.ts";
 import { focusDiff } from "../diff/presenter.ts";
 import { filter, goToFile, matchingFiles, recentFiles, selectedPath, tab, viewFiles } from "../state/navigation.ts";
-import { prefer, preferences, preview } from "../state/preferences.ts";
+import { prefer, preferences, preview, togglePreference } from "../state/preferences.ts";
 import { belongsToIme, MOD } from "../ui/format.ts";
-import { Icon } from "../ui/icon.tsx";
+import { Icon, IconButton } from "../ui/icon.tsx";
 import { Counts } from "./file-facts.tsx";
 import { FileTree, RecentList } from "./lists.tsx";
 import { neighbour } from "./tree.ts";
@@ -116,7 +116,16 @@ export function Sidebar() {
     <nav class="sidebar" aria-label="Changes" style={{ width: `${preferences.value.sidebarWidth}px` }}>
       <Filter />
       <section class="recent">
-        <h2>Recently changed</h2>
+        <header>
+          <h2>{preferences.value.byRisk ? "Riskiest first" : "Recently changed"}</h2>
+          <IconButton
+            icon={ArrowDownWideNarrow}
+            label="Sort by risk"
+            keys="o"
+            pressed={preferences.value.byRisk}
+            onClick={() => togglePreference("byRisk")}
+          />
+        </header>
         <NoMatch />
         <RecentList />
       </section>

@@ -1,6 +1,7 @@
 import { computed, signal } from "@preact/signals";
 import type { ListedFile, View } from "../../../src/core/listing.ts";
-import { filter, matchingFiles, selectedPath, tab, upstreamFiles, view } from "../state/navigation.ts";
+import { filter, matchingFiles, recentFiles, selectedPath, tab, upstreamFiles, view } from "../state/navigation.ts";
+import { preferences } from "../state/preferences.ts";
 
 /** A folder's key ends in a slash, and starts the key of every row in it. */
 export type TreeRow = { readonly key: string; readonly depth: number } & (
@@ -104,7 +105,8 @@ export function expandTo(key: string): void {
 }
 
 /**
- * The file after or before the selected one, in the tree's order, which does not change as the agent writes.
+ * The file after or before the selected one, by risk if the list is, or else in the tree's order, which does not
+ * change as the agent writes.
  * It does not lead into a folded group.
  */
 export function neighbour(step: 1 | -1): (TreeRow & { kind: "file" }) | undefined {
@@ -112,6 +114,10 @@ export function neighbour(step: 1 | -1): (TreeRow & { kind: "file" }) | undefine
   const rows = allRows.value
     .filter((row) => row.kind === "file")
     .filter(({ key }) => !folded.some((group) => key.startsWith(group)));
+  if (preferences.value.byRisk && view.value !== "upstream") {
+    const ranks = new Map(recentFiles.value.map((file, rank) => [file, rank]));
+    rows.sort((a, b) => (ranks.get(a.file) ?? ranks.size) - (ranks.get(b.file) ?? ranks.size));
+  }
   const index = rows.findIndex((row) => row.file.path === selectedPath.value && row.view === view.value);
   return index < 0 ? rows.at(step > 0 ? 0 : -1) : rows.at((index + step) % rows.length);
 }

@@ -1,6 +1,8 @@
 import { batch, computed, effect, signal, untracked } from "@preact/signals";
 import { type ListedFile, VIEWS, type View } from "../../../src/core/listing.ts";
-import { baseline, files, moves } from "./review.ts";
+import { risksOf } from "../../../src/core/risk/rank.ts";
+import { preferences } from "./preferences.ts";
+import { baseline, files, lastTurn, moves, riskSettings, wantedView, workspace } from "./review.ts";
 
 /** The view of the file on screen. */
 export const view = signal<View>("reviewed");
@@ -11,6 +13,15 @@ export const filter = signal("");
 export const selectedPath = signal<string | null>(null);
 
 export const viewFiles = computed(() => [...files.value.values()].filter((file) => file[tab.value]));
+
+/** The risks of the view's files, by path. */
+export const risks = computed(() =>
+  riskSettings.value ? risksOf(viewFiles.value, tab.value, riskSettings.value) : new Map<string, never>(),
+);
+
+export const tabs = computed(() =>
+  workspace.value?.isPlain ? (["reviewed", "turn"] as const) : (["reviewed", "head", "turn"] as const),
+);
 
 /** Every word of the filter must be somewhere in the path. */
 function matching(all: readonly ListedFile[]): readonly ListedFile[] {
@@ -29,7 +40,11 @@ function newestFirst(a: ListedFile, b: ListedFile): number {
   return Number(a.generated ?? 0) - Number(b.generated ?? 0) || b.mtime - a.mtime || (a.path < b.path ? -1 : 1);
 }
 
-export const recentFiles = computed(() => matchingFiles.value.toSorted(newestFirst));
+export const recentFiles = computed(() => {
+  if (!preferences.value.byRisk) return matchingFiles.value.toSorted(newestFirst);
+  const scoreOf = ({ path }: ListedFile) => risks.value.get(path)?.score ?? 0;
+  return matchingFiles.value.toSorted((a, b) => scoreOf(b) - scoreOf(a) || (a.path < b.path ? -1 : 1));
+});
 
 export function isInView(path: string | null): boolean {
   return path !== null && files.value.get(path)?.[view.value] !== undefined;
@@ -46,6 +61,12 @@ export function switchView(next: View): void {
     view.value = next;
     selectNewestUnlessListed();
   });
+}
+
+/** It passes over Last turn while there has been none. */
+export function nextView(): void {
+  const all: View[] = tabs.value.filter((one) => one !== "turn" || lastTurn.value);
+  switchView(all[(all.indexOf(tab.value) + 1) % all.length] ?? "reviewed");
 }
 
 /** Opens a file, in another view if only that has it. */
@@ -70,6 +91,10 @@ export function followRounds(): void {
     const renamed = viewFiles.value.find((file) => file[view.value]?.from === path);
     const to = renamed?.path ?? moves.value.find(({ from }) => from === path)?.to;
     if (to !== undefined) selectedPath.value = to;
+  });
+  effect(() => {
+    const wanted = wantedView.value;
+    if (wanted) untracked(() => switchView(wanted.view));
   });
   let wasEmpty = true;
   effect(() => {

@@ -20,7 +20,7 @@ export function prefer(changes: Partial<Preferences>): void {
   ask({ type: "prefer", preferences: changes }).catch(reportUnlessDisconnected);
 }
 
-export function togglePreference(name: "inline" | "fullFile" | "wrap"): void {
+export function togglePreference(name: "inline" | "fullFile" | "wrap" | "byRisk"): void {
   prefer({ [name]: !preferences.value[name] });
 }
 

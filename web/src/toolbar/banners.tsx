@@ -135,6 +135,11 @@ export function Banners() {
       ))}
       <BranchSwitched />
       <IndexDiffers />
+      {baseline.value?.hasEarlierCommits && (
+        <Banner tone="warning" text="The agent made commits in this session before you opened the review.">
+          <CommandButton command={{ type: "include-commits" }}>Include them</CommandButton>
+        </Banner>
+      )}
       <Offer />
       <Finished />
     </div>

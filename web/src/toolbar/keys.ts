@@ -1,7 +1,7 @@
 import { toggleWhitespace } from "../diff/file-header.tsx";
 import { commentAtCursor, commentOnFile, surface } from "../diff/presenter.ts";
 import { focusFilter, stepFile } from "../files/sidebar.tsx";
-import { switchView, view } from "../state/navigation.ts";
+import { nextView } from "../state/navigation.ts";
 import { togglePreference, toggleTheme } from "../state/preferences.ts";
 import { startReviewNote, togglePanel } from "../threads/panel.tsx";
 import { belongsToIme, IS_MAC } from "../ui/format.ts";
@@ -51,7 +51,8 @@ export const KEY_GROUPS: readonly KeyGroup[] = [
   {
     title: "Show",
     bindings: [
-      { keys: "v", does: "The other view", run: () => switchView(view.value === "head" ? "reviewed" : "head") },
+      { keys: "v", does: "The next view", run: nextView },
+      { keys: "o", does: "Riskiest or newest first", run: () => togglePreference("byRisk") },
       { keys: "i", does: "Inline or side by side", run: () => togglePreference("inline") },
       { keys: "e", does: "Full file or changes only", run: () => togglePreference("fullFile") },
       { keys: "w", does: "Wrapped lines", run: () => togglePreference("wrap") },

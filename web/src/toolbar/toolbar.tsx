@@ -2,7 +2,7 @@ import { GitBranch, Keyboard, MessagesSquare, Moon, Sun, X } from "lucide";
 import { plural } from "../../../src/core/text.ts";
 import { attentionOf } from "../files/file-facts.tsx";
 import { ask, link } from "../state/host.ts";
-import { switchView, tab } from "../state/navigation.ts";
+import { switchView, tab, tabs } from "../state/navigation.ts";
 import { theme, toggleTheme } from "../state/preferences.ts";
 import { pendingFiles, workspace } from "../state/review.ts";
 import { flushDrafts, writtenComments } from "../threads/comments.ts";
@@ -13,10 +13,7 @@ import { canFinish, finish, isFinishing } from "./finish.ts";
 import { showHelp } from "./help.tsx";
 import "./toolbar.css";
 
-const TABS = [
-  ["reviewed", "Since review"],
-  ["head", "vs HEAD"],
-] as const;
+const TAB_NAMES = { reviewed: "Since review", head: "vs HEAD", turn: "Last turn" };
 
 export async function closeWindow(): Promise<void> {
   // Whether or not the host is still there to be told, the window goes.
@@ -27,8 +24,8 @@ export async function closeWindow(): Promise<void> {
 
 function Workspace() {
   if (!workspace.value) return <div class="workspace" />;
-  const { name, branch, head } = workspace.value;
-  const at = branch ?? head?.slice(0, 8);
+  const { name, branch, head, isPlain } = workspace.value;
+  const at = !isPlain && (branch ?? head?.slice(0, 8));
   return (
     <div class="workspace">
       <h1>{name}</h1>
@@ -45,10 +42,10 @@ function Workspace() {
 function Views() {
   return (
     <div class="views" role="radiogroup" aria-label="View">
-      {TABS.map(([name, label]) => (
+      {tabs.value.map((name) => (
         <label key={name}>
           <input type="radio" name="view" checked={tab.value === name} onChange={() => switchView(name)} />
-          {label}
+          {TAB_NAMES[name]}
         </label>
       ))}
     </div>

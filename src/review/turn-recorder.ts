@@ -1,0 +1,142 @@
+import { randomUUID } from "node:crypto";
+import { existsSync, realpathSync } from "node:fs";
+import { homedir } from "node:os";
+import { join, relative, sep } from "node:path";
+import { isDeepStrictEqual } from "node:util";
+import { LIMITS } from "../core/limits.ts";
+import { isWorkspacePath } from "../core/paths.ts";
+import { baseAt, compare, type Snapshot } from "../core/snapshot.ts";
+import type { Turn, TurnStart } from "../core/turn.ts";
+import { type Entry, hasBytes } from "../core/version.ts";
+import { mapPaced } from "../workspace/pace.ts";
+import { type CaptureLimit, TooLarge } from "../workspace/plain-folder.ts";
+import type { StateFolder } from "../workspace/state-folder.ts";
+import { Workspace } from "../workspace/workspace.ts";
+import { ChangeReader } from "./changes.ts";
+import { encodeEntry } from "./entries.ts";
+import type { Host } from "./host.ts";
+import { Key } from "./key.ts";
+import { replayUpstream } from "./upstream.ts";
+
+export interface RunningTurn extends TurnStart {
+  readonly before: Snapshot;
+  /** Files, and folders with a slash, that git ignored then. */
+  readonly ignored: ReadonlySet<string>;
+}
+
+/** This workspace is not one to snapshot unasked. */
+export class CaptureRefused extends Error {}
+
+export function wasIgnored({ ignored }: RunningTurn, path: string): boolean {
+  return ignored.has(path) || [...path.matchAll(/\//g)].some(({ index }) => ignored.has(path.slice(0, index + 1)));
+}
+
+/** The two sides of what a turn changed. */
+export function pairOf({ changes }: Turn): { from: Snapshot; to: Snapshot } {
+  const side = (name: "before" | "after") => ({
+    base: baseAt(null),
+    files: new Map(changes.map((change) => [change.path, change[name]])),
+  });
+  return { from: side("before"), to: side("after") };
+}
+
+/** Snapshots the workspace around each turn, so that it sees edits by any tool. Use one method at a time. */
+export class TurnRecorder {
+  readonly #cwd: string;
+  readonly #folder: StateFolder;
+  readonly #host: Host;
+  readonly #kept = new Set<string>();
+  #reader: ChangeReader | undefined;
+
+  constructor(cwd: string, folder: StateFolder, host: Host) {
+    this.#cwd = cwd;
+    this.#folder = folder;
+    this.#host = host;
+  }
+
+  async reader(limit: CaptureLimit = LIMITS.capture): Promise<ChangeReader> {
+    // After a `git init`, the folder is that repository.
+    if (this.#reader?.workspace.isPlain && existsSync(join(this.#reader.workspace.root, ".git"))) this.close();
+    this.#reader ??= new ChangeReader(await Workspace.open(this.#cwd, this.#folder, limit), this.#folder);
+    return this.#reader;
+  }
+
+  /** Throws `CaptureRefused` in a home directory, and past the limit. */
+  async begin(number: number): Promise<RunningTurn> {
+    const startedAt = Date.now();
+    const limit = LIMITS.automaticCapture;
+    try {
+      refuseHome(this.#cwd);
+      const reader = await this.reader(limit);
+      const { workspace, scanner } = reader;
+      refuseHome(workspace.root);
+      const survey = await workspace.survey({ listsIndex: true, listsIgnored: true });
+      const tooLarge = new TooLarge(`What is uncommitted in ${workspace.root} is`, limit);
+      if (survey.paths.size > limit.files) throw tooLarge;
+      const before = await reader.snapshot(survey);
+      const sizes = Array.from(before.files.keys(), (path) => scanner.captureOf(path)?.size ?? 0);
+      if (sizes.reduce((sum, size) => (size > LIMITS.content ? sum : sum + size), 0) > limit.bytes) throw tooLarge;
+      await this.#keep(reader, before.files);
+      const { committed } = survey.position;
+      return { id: randomUUID(), number, startedAt, committed, before, ignored: new Set(survey.ignored) };
+    } catch (error) {
+      throw error instanceof TooLarge ? new CaptureRefused(error.message) : error;
+    }
+  }
+
+  /** Logs the turn, unless it changed nothing. */
+  async end(running: RunningTurn): Promise<Turn | null> {
+    const reader = await this.reader();
+    const { workspace, blobs } = reader;
+    const { before, ignored: _, ...start } = running;
+    const survey = await workspace.survey({ listsIndex: true });
+    const after = await reader.snapshot(survey, before);
+    const { reviewed: from } = await replayUpstream(before, [], survey.position, { workspace, blobs });
+    const changes = (await compare(from, after, workspace.commits)).map((change) =>
+      change.before === null && wasIgnored(running, change.path) ? { ...change, wasIgnored: true as const } : change,
+    );
+    const madeCommits = !isDeepStrictEqual(start.committed, survey.position.committed);
+    if (changes.length === 0 && !madeCommits) return null;
+    const changed = (snapshot: Snapshot) =>
+      changes.map(({ path }) => [path, snapshot.files.get(path) ?? null] as const);
+    await this.#keep(reader, [...changed(from), ...changed(after)]);
+    const turn = { ...start, endedAt: Date.now(), madeCommits, changes };
+    const key = async () => (await Key.find(this.#folder)) ?? Key.create(this.#folder);
+    this.#host.append(await encodeEntry({ event: { type: "turn", turn } }, key));
+    return turn;
+  }
+
+  /** Those of these absolute paths that no diff shows: ignored files, and files outside the workspace. */
+  async unseen(files: Iterable<string>): Promise<string[]> {
+    const { workspace, scanner } = await this.reader();
+    const found = await mapPaced(files, async (file) => {
+      const real = existsSync(file) ? realpathSync(file) : file;
+      const path = relative(workspace.root, real).replaceAll(sep, "/");
+      if (!isWorkspacePath(path)) return real;
+      const [committed] = await workspace.commits.entries(scanner.disk.base, [path]);
+      const isListed = committed || scanner.captureOf(path) || (await workspace.notIgnored([path])).length > 0;
+      return isListed ? [] : path;
+    });
+    return [...new Set(found.flat())].sort();
+  }
+
+  async #keep({ blobs, turnStore }: ChangeReader, files: Iterable<readonly [string, Entry]>): Promise<void> {
+    await mapPaced(files, async ([path, entry]) => {
+      if (!hasBytes(entry) || this.#kept.has(entry.id)) return;
+      const bytes = await blobs.bytes(path, entry.id);
+      if (bytes) await turnStore.put(entry.id, bytes);
+      if (bytes) this.#kept.add(entry.id);
+    });
+  }
+
+  close(): void {
+    this.#reader?.workspace.close();
+    this.#reader = undefined;
+  }
+}
+
+function refuseHome(folder: string): void {
+  const isAtOrAboveHome =
+    existsSync(homedir()) && !relative(realpathSync(folder), realpathSync(homedir())).startsWith("..");
+  if (isAtOrAboveHome) throw new CaptureRefused(`${folder} is your home directory, or holds it.`);
+}
