@@ -22,7 +22,7 @@ test("in pi's terminal UI, the demo's feedback lands in the editor beside a type
 
   await sees("finish the review.");
   await sees("Changes in turn 1");
-  await expect.poll(screen).toMatch(/^4 files · .*MED/m);
+  await expect.poll(screen).toMatch(/^4 files · 4 LOW/m);
   await sees("risk: on");
   pi.write("/diff-review \r");
   await sees("review: 4 pending");
