@@ -1,5 +1,5 @@
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
-import { CARD_ENTRY, completionsOf } from "./pi/names.ts";
+import { CARD_ENTRY, type CommandName, completionsOf } from "./pi/names.ts";
 import type { ReviewSession } from "./pi/session.ts";
 
 /** Late enough to stay out of pi's start, early enough to be ready before anyone has typed a command. */
@@ -23,10 +23,13 @@ export default function reviewLoop(pi: ExtensionAPI): void {
   };
   /** If loading fails, a command reports it. pi's own work must go on regardless. */
   const quietly = async (work: Promise<unknown> | undefined) => void (await Promise.allSettled([work]));
-  const register = (name: "diff-review" | "fsrisk", description: string) =>
+  const register = (name: CommandName, description: string) =>
     pi.registerCommand(name, {
       description,
-      getArgumentCompletions: (prefix) => completionsOf(name, prefix),
+      getArgumentCompletions: async (prefix) => {
+        if (name !== "diff-review" || !prefix.startsWith("commit ")) return completionsOf(name, prefix);
+        return (await session)?.completeRange(prefix) ?? [];
+      },
       // pi catches and shows what a command handler throws.
       async handler(argument, ctx) {
         if (!ctx.hasUI) throw new Error(`/${name} needs pi's terminal UI or RPC mode.`);
@@ -35,6 +38,8 @@ export default function reviewLoop(pi: ExtensionAPI): void {
     });
 
   register("diff-review", "Review what changed since your last review, in a live diff window");
+  register("accept-all", "Mark every pending change as reviewed");
+  register("revert-all", "Take back the agent's unreviewed changes, after a confirmation");
   register("fsrisk", "Show the risk of the unreviewed changes, or turn the card after each turn on or off");
   pi.registerEntryRenderer(CARD_ENTRY, ({ data }, options, theme) => {
     let drawn: { width: number; lines: string[] } | undefined;

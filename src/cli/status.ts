@@ -1,7 +1,8 @@
+import { statSync } from "node:fs";
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
 import { styleText } from "node:util";
-import { drawTotal, drawTree, type Tone, totalsOf } from "../core/risk/tree.ts";
+import { drawTotal, drawTree, riskiestFirst, type Tone, totalsOf } from "../core/risk/tree.ts";
 import { oneLine } from "../core/text.ts";
 import { ChangeReader } from "../review/changes.ts";
 import { readSettings } from "../workspace/settings.ts";
@@ -34,9 +35,11 @@ export async function status({ json, dir }: { json?: boolean; dir: string }): Pr
   const { risk: settings, problems } = await readSettings(agentFolder());
   for (const problem of problems) process.stderr.write(`review-loop: ${oneLine(problem)}\n`);
   const folder = new StateFolder(join(agentFolder(), "review-loop"));
-  const workspace = await Workspace.open(resolve(callerFolder(), dir), folder);
+  const cwd = resolve(callerFolder(), dir);
+  if (!statSync(cwd, { throwIfNoEntry: false })?.isDirectory()) throw new Error(`${cwd} is not a folder.`);
+  const workspace = await Workspace.open(cwd, folder);
   const files = await new ChangeReader(workspace, folder).againstHead(settings).finally(() => workspace.close());
-  files.sort((a, b) => b.risk.score - a.risk.score || (a.path < b.path ? -1 : 1));
+  files.sort(riskiestFirst);
   const canvas = {
     width: process.stdout.columns || UNLIMITED,
     paint: (tone: Tone, text: string) => styleText(STYLES[tone], text),

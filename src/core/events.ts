@@ -1,4 +1,4 @@
-import { type Base, baseAt, type Snapshot } from "./snapshot.ts";
+import { type Base, baseAt, type Change, type Snapshot, snapshotOf } from "./snapshot.ts";
 import type { Thread } from "./thread.ts";
 import type { Touch, Turn } from "./turn.ts";
 import { type Entry, sameEntry } from "./version.ts";
@@ -24,8 +24,17 @@ export interface TableDelta {
   readonly unset: readonly string[];
 }
 
+export const CHECKPOINT_KINDS = ["accept", "revert", "undo", "restart"] as const;
+
+/** Every move of the baseline. */
 export interface Checkpoint extends Standing {
   readonly id: string;
+  /** Absent for a finished review. */
+  readonly kind?: (typeof CHECKPOINT_KINDS)[number];
+  /** What it undoes, or the revert that it follows. */
+  readonly target?: string;
+  /** What it did to the reviewed versions, where that is not simply the difference from the baseline before it. */
+  readonly changes?: readonly Change[];
   /** The checkpoint that `table` builds on; `null` when the table is complete. */
   readonly parent: string | null;
   readonly createdAt: number;
@@ -58,6 +67,8 @@ export class ReviewState {
   /** Oldest first, as are each file's touches. */
   readonly turns = new Map<string, Turn>();
   readonly touches = new Map<string, Touch[]>();
+  /** The ids of what was undone. */
+  readonly undone = new Set<string>();
   nextNumber = 1;
 
   /** Returns false, and changes nothing, for a checkpoint that builds on one the log does not have. */
@@ -88,7 +99,7 @@ export class ReviewState {
     if (this.turns.has(turn.id)) return;
     this.turns.set(turn.id, turn);
     for (const change of turn.changes)
-      this.touches.set(change.path, [...(this.touches.get(change.path) ?? []), { ...change, turn }]);
+      this.touches.set(change.path, [...(this.touches.get(change.path) ?? []), { ...change, turn, at: turn.endedAt }]);
   }
 
   /** The last that changed any file. */
@@ -100,12 +111,38 @@ export class ReviewState {
     if (this.checkpoints.has(checkpoint.id)) return false;
     if (checkpoint.parent !== null && !this.checkpoints.has(checkpoint.parent)) return false;
     this.checkpoints.set(checkpoint.id, checkpoint);
+    if (checkpoint.kind === "undo" && checkpoint.target) {
+      this.undone.add(checkpoint.target);
+      for (const id of this.checkpoints.get(checkpoint.target)?.threads ?? []) {
+        const thread = this.sent.get(id);
+        if (thread) this.unsent.set(id, thread);
+        this.sent.delete(id);
+      }
+    }
     for (const id of checkpoint.threads) {
       const thread = this.unsent.get(id);
       if (thread) this.sent.set(id, thread);
       this.unsent.delete(id);
     }
     return true;
+  }
+
+  /** The finished reviews that stand, oldest first. */
+  get rounds(): Checkpoint[] {
+    return [...this.checkpoints.values()].filter(({ id, kind }) => kind === undefined && !this.undone.has(id));
+  }
+
+  /** Whether a round begins after this checkpoint. */
+  endsRound({ id, kind }: Checkpoint): boolean {
+    return (kind === undefined || kind === "restart") && !this.undone.has(id);
+  }
+
+  /** The baseline just before a checkpoint, or at the beginning of its round. */
+  baselineBefore(checkpoint: Checkpoint, atRoundStart = false): { snapshot: Snapshot; branch?: string | null } {
+    const all = [...this.checkpoints.values()];
+    const earlier = all.slice(0, all.indexOf(checkpoint)).findLast((one) => !atRoundStart || this.endsRound(one));
+    if (earlier) return { snapshot: this.snapshotAt(earlier), branch: earlier.branch };
+    return { snapshot: snapshotOf(baseAt(this.start?.head ?? null, this.start?.inner)), branch: this.start?.branch };
   }
 
   /** A round without comments does not take it away. Empty when there is none. */

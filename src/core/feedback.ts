@@ -1,3 +1,4 @@
+import type { Written } from "./action.ts";
 import { lineLabel, type Place } from "./anchor.ts";
 import { printable, printablePath } from "./text.ts";
 import type { Side, Thread } from "./thread.ts";
@@ -15,11 +16,33 @@ const SIDES: Record<Side, string> = {
   earlier: "old side, an earlier version",
 };
 
-/** The text that the agent gets, free of control characters. Empty without comments. */
-export function writeFeedback(threads: readonly PlacedThread[]): string {
-  if (threads.length === 0) return "";
+export const SAME_TURN_WARNING = "What you edited yourself while a turn ran cannot be told from the agent's edits.";
+
+export function describeConflicts(paths: readonly string[]): string {
+  const more = paths.length > 5 ? ` and ${paths.length - 5} more` : "";
+  return `Conflict: ${paths.slice(0, 5).map(printablePath).join(", ")}${more} changed in the meantime. Nothing was changed.`;
+}
+
+const REVERTS_LISTED = 100;
+
+/** The text that the agent gets, free of control characters. Empty without comments or reverts. */
+export function writeFeedback(threads: readonly PlacedThread[], reverted: Written["files"] = []): string {
   const ordered = threads.toSorted((a, b) => a.thread.number - b.thread.number);
-  return printable(["Please address these review comments.", ...ordered.map(describe)].join("\n\n"));
+  const lines = [...new Set(reverted.map(describeRevert))];
+  const listed =
+    lines.length > REVERTS_LISTED
+      ? [...lines.slice(0, REVERTS_LISTED), `- and ${lines.length - REVERTS_LISTED} more`]
+      : lines;
+  const parts = [
+    ...(threads.length > 0 ? ["Please address these review comments.", ...ordered.map(describe)] : []),
+    ...(lines.length > 0 ? [["I reverted these changes on purpose. Do not put them back.", ...listed].join("\n")] : []),
+  ];
+  return printable(parts.join("\n\n"));
+}
+
+function describeRevert({ path, before, after, lines }: Written["files"][number]): string {
+  if (lines) return `- ${printablePath(path)}:${lines.map(lineLabel).join(", ")} (the change at these lines)`;
+  return `- ${printablePath(path)} (${after === null ? "removed again" : before === null ? "restored" : "whole file"})`;
 }
 
 function describe({ thread: { number, anchor, text }, place }: PlacedThread): string {

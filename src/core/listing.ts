@@ -5,8 +5,11 @@ import type { LineAnchor, Side } from "./thread.ts";
 import type { Authorship } from "./turn.ts";
 import type { Entry } from "./version.ts";
 
-/** The first two compare with the disk, and are named after their left side. `upstream` is what the first sets aside. */
-export const VIEWS = ["reviewed", "head", "turn", "upstream"] as const;
+/**
+ * The first two compare with the disk, and are named after their left side. `upstream` is what the first sets aside,
+ * `settled` what was accepted or reverted in it, and `picked` any two points that the user chose.
+ */
+export const VIEWS = ["reviewed", "head", "turn", "upstream", "settled", "picked"] as const;
 export type View = (typeof VIEWS)[number];
 
 /** Absent until the file has been read. */
@@ -40,6 +43,10 @@ export interface ListedFile extends Partial<Record<View, Difference>> {
   readonly index?: IndexMark;
   readonly generated?: true;
   readonly by?: Authorship;
+  /** The ids of its accepts and reverts, oldest first. */
+  readonly actions?: readonly string[];
+  /** In this round. It may be pending all the same, for a part or a later edit. */
+  readonly decision?: "accepted" | "reverted";
   readonly history?: PathHistory;
 }
 

@@ -1,4 +1,5 @@
 import * as v from "valibot";
+import { type Action, LineRange } from "./action.ts";
 import type { ListedFile, View } from "./listing.ts";
 import { WorkspacePath } from "./paths.ts";
 import { Preferences } from "./preferences.ts";
@@ -9,6 +10,26 @@ import { ObjectId, Version } from "./version.ts";
 export const FileVersion = v.object({ path: WorkspacePath, entry: v.nullable(Version) });
 export type FileVersion = v.InferOutput<typeof FileVersion>;
 
+/** A file as it was on screen, and the part of it that the user chose: some hunks, or else the whole. */
+export const Choice = v.object({
+  path: WorkspacePath,
+  from: v.optional(WorkspacePath),
+  before: v.nullable(Version),
+  after: v.nullable(Version),
+  hunks: v.optional(v.pipe(v.array(v.object({ before: LineRange, after: LineRange })), v.nonEmpty())),
+});
+export type Choice = v.InferOutput<typeof Choice>;
+
+/** One side of a comparison. The revision `null` is the empty tree. */
+export const Point = v.variant("kind", [
+  v.object({ kind: v.literal("disk") }),
+  v.object({ kind: v.literal("revision"), name: v.nullable(v.pipe(v.string(), v.maxLength(1000))) }),
+  v.object({ kind: v.picklist(["round", "turn", "action"]), id: v.string(), edge: v.picklist(["before", "after"]) }),
+]);
+export type Point = v.InferOutput<typeof Point>;
+
+const Marking = { baseline: v.string(), upstream: v.optional(v.string()), files: v.array(FileVersion) };
+
 /** What the page may ask. A command about content names that content, and the baseline it was shown against. */
 export const Command = v.variant("type", [
   v.object({ type: v.literal("hello") }),
@@ -18,11 +39,17 @@ export const Command = v.variant("type", [
   v.object({ type: v.literal("discard-draft"), id: Uuid }),
   v.object({ type: v.literal("save-comment"), draft: Draft }),
   v.object({ type: v.literal("delete-comment"), id: Uuid }),
+  v.object({ type: v.literal("finish"), ...Marking }),
+  v.object({ type: v.literal("accept"), ...Marking, part: v.optional(Choice) }),
+  v.object({ type: v.literal("plan-revert") }),
+  v.object({ type: v.literal("revert"), files: v.pipe(v.array(Choice), v.nonEmpty()) }),
+  v.object({ type: v.literal("undo"), id: v.string() }),
+  v.object({ type: v.literal("compare"), points: v.nullable(v.tuple([Point, Point])), title: v.optional(v.string()) }),
+  v.object({ type: v.literal("revisions") }),
   v.object({
-    type: v.literal("finish"),
-    baseline: v.string(),
-    upstream: v.optional(v.string()),
-    files: v.array(FileVersion),
+    type: v.literal("open-in-editor"),
+    path: WorkspacePath,
+    line: v.pipe(v.number(), v.safeInteger(), v.minValue(1)),
   }),
   v.object({ type: v.literal("insert-feedback") }),
   v.object({ type: v.literal("continue") }),
@@ -56,11 +83,31 @@ export type Content =
 export interface Finished {
   readonly files: number;
   readonly comments: number;
+  /** Files whose revert the feedback tells of. */
+  readonly reverts: number;
   /** Files that changed after the version that was marked. */
   readonly stillPending: number;
 }
 
+/** With any conflict, nothing was done. */
+export interface Decided {
+  readonly conflicts: readonly string[];
+}
+
+export interface PlannedRevert {
+  readonly choice: Choice;
+  /** `mixed` has changes from outside the agent's turns, or may have. `fixed` cannot be reverted. */
+  readonly whose: "agent" | "mixed" | "fixed";
+  /** Takes back the agent's edits alone. */
+  readonly agentOnly?: Choice;
+}
+
 interface Results {
+  accept: Decided;
+  revert: Decided;
+  undo: Decided;
+  "plan-revert": PlannedRevert[];
+  revisions: readonly { readonly name: string; readonly subject: string }[];
   read: Content;
   finish: Finished;
 }
@@ -71,6 +118,7 @@ export interface BaselineSummary {
   /** `null` before the first checkpoint. */
   readonly checkpointAt: number | null;
   readonly hasFeedback: boolean;
+  readonly hasUntoldReverts: boolean;
   /** Every baseline's commit is gone. HEAD stands in, and nothing can be marked until the user accepts that. */
   readonly lost: boolean;
   /** Names the commits from elsewhere whose changes are set aside, if there are any. */
@@ -85,6 +133,27 @@ export interface BaselineSummary {
 export interface Offer {
   readonly checkpointAt: number | null;
   readonly comments: number;
+}
+
+/** Each list has its oldest first. */
+export interface History {
+  readonly rounds: readonly { readonly id: string; readonly at: number; readonly comments: number }[];
+  readonly turns: readonly {
+    readonly id: string;
+    readonly number: number;
+    readonly at: number;
+    readonly files: number;
+  }[];
+  /** `path` is the first of its files. */
+  readonly actions: readonly (Omit<Action, "changes"> & { readonly files: number; readonly path?: string })[];
+}
+
+export interface Comparison {
+  readonly title: string;
+  readonly before: string;
+  readonly after: string;
+  /** Those of the round, if it is one. */
+  readonly threads: readonly Thread[];
 }
 
 /** Everything that the page shows, but for the files. */
@@ -105,6 +174,8 @@ export interface Summary {
   /** The view that the user last asked for in the host. `count` tells one request from the next. */
   readonly wanted?: { readonly view: View; readonly count: number };
   readonly risk: RiskSettings;
+  readonly history?: History;
+  readonly comparison?: Comparison | null;
   readonly moves: readonly Move[];
   readonly offer: Offer | null;
   /** What had to be skipped or given up when the log was read. */
@@ -121,7 +192,7 @@ export interface Update {
   readonly summary?: Partial<Summary>;
   readonly files?: readonly ListedFile[];
   readonly gone?: readonly string[];
-  /** Versions that were on screen. A new baseline forgets them. */
+  /** Versions that were on screen: all of them if the summary has a baseline, or else more. */
   readonly opened?: readonly FileVersion[];
 }
 

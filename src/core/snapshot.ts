@@ -38,6 +38,11 @@ export function snapshotOf(base: Base): Snapshot {
   return { base, files: new Map() };
 }
 
+/** One side of some changes, with no other file. */
+export function sideOf(changes: Iterable<Change>, side: "before" | "after"): Snapshot {
+  return { base: baseAt(null), files: new Map(Array.from(changes, (change) => [change.path, change[side]])) };
+}
+
 /** Fetches what `paths` hold in a snapshot. The result answers for those paths only. */
 export async function lookUp(
   snapshot: Snapshot,

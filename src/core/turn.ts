@@ -21,11 +21,23 @@ export interface Turn extends TurnStart {
   readonly madeCommits: boolean;
   /** Without what came from upstream. Empty if the entry could not be unsealed. */
   readonly changes: readonly TurnChange[];
+  /** The id of the blob that has the whole workspace after it. */
+  readonly snapshot?: string;
 }
 
-/** One turn's change to one file. */
+/** One change to one file: by a turn or, without one, by a write that the user asked for in the review. */
 export interface Touch extends TurnChange {
-  readonly turn: Pick<Turn, "number" | "startedAt" | "endedAt">;
+  readonly at: number;
+  readonly turn?: Pick<Turn, "number" | "startedAt" | "endedAt">;
+}
+
+export interface FileStory {
+  /** Oldest first, as are the accepts. */
+  readonly touches: readonly Touch[];
+  /** When this round began, or 0 in the first. */
+  readonly since: number;
+  /** What was accepted in this round. */
+  readonly accepted: readonly Change[];
 }
 
 /** Who changed a file. */
@@ -37,16 +49,19 @@ export interface Authorship {
 }
 
 /**
- * A file is the agent's alone if its turns lead without a gap from the reviewed version to the disk. A review that was
- * finished during a turn has a version between that turn's two.
+ * A file is the agent's alone if its touches lead without a gap to the disk, from a version that was the reviewed one
+ * in this round. A review that was finished during a turn has a version between that turn's two.
  */
-export function authorshipOf(touches: readonly Touch[], reviewed: Entry, disk: Entry, reviewedAt?: number): Authorship {
-  const turn = touches.at(-1)?.turn.number;
+export function authorshipOf({ touches, since, accepted }: FileStory, reviewed: Entry, disk: Entry): Authorship {
   let version = disk;
-  for (const touch of touches.toReversed()) {
-    if (sameEntry(version, reviewed) || !sameEntry(version, touch.after) || touch.wasIgnored) break;
-    const { startedAt, endedAt } = touch.turn;
-    version = reviewedAt !== undefined && startedAt <= reviewedAt && reviewedAt <= endedAt ? reviewed : touch.before;
+  const isReached = () =>
+    sameEntry(version, reviewed) || (version !== disk && accepted.some(({ before }) => sameEntry(version, before)));
+  for (const { turn, before, after, wasIgnored } of touches.toReversed()) {
+    const follows = sameEntry(version, after);
+    // A write in the middle of a turn is part of that turn's change.
+    if (!turn && !follows) continue;
+    if (isReached() || !follows || wasIgnored) break;
+    version = turn && turn.startedAt <= since && since <= turn.endedAt ? reviewed : before;
   }
-  return { turn, outside: !sameEntry(version, reviewed) || undefined };
+  return { turn: touches.findLast(({ turn }) => turn)?.turn?.number, outside: !isReached() || undefined };
 }

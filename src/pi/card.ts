@@ -1,8 +1,8 @@
 import type { EntryRenderOptions, Theme, ThemeColor } from "@earendil-works/pi-coding-agent";
 import * as v from "valibot";
 import { clip } from "../core/risk/cells.ts";
-import { drawTotal, drawTree, type Tone, type TreeFile, totalsOf } from "../core/risk/tree.ts";
-import { oneLine, printablePath } from "../core/text.ts";
+import { drawTotal, drawTree, riskiestFirst, type Tone, type TreeFile, totalsOf } from "../core/risk/tree.ts";
+import { oneLine, plural, printablePath } from "../core/text.ts";
 
 /** A card is in the session for good, so it keeps only its riskiest files. */
 const FILES_KEPT = 200;
@@ -25,6 +25,8 @@ const Card = v.object({
   totals: v.object(v.entriesFromList(["files", "high", "medium", "low", "added", "removed"], v.number())),
   /** Files that the agent's edit or write tool touched, and that no diff shows. */
   unseen: v.array(v.string()),
+  /** Files that showed up only because git stopped ignoring them. */
+  unignored: v.number(),
 });
 export type Card = v.InferOutput<typeof Card>;
 
@@ -38,10 +40,10 @@ const COLOURS: Record<Tone, ThemeColor> = {
   strong: "text",
 };
 
-export function makeCard(title: string, files: readonly TreeFile[], unseen: string[] = []): Card {
-  const riskiest = files.toSorted((a, b) => b.risk.score - a.risk.score).slice(0, FILES_KEPT);
+export function makeCard(title: string, files: readonly TreeFile[], unseen: string[] = [], unignored = 0): Card {
+  const riskiest = files.toSorted(riskiestFirst).slice(0, FILES_KEPT);
   const kept = riskiest.map((file) => ({ ...file, risk: { ...file.risk, reasons: file.risk.reasons.slice(0, 1) } }));
-  return { version: 1, title, files: kept, totals: totalsOf(files), unseen };
+  return { version: 1, title, files: kept, totals: totalsOf(files), unseen, unignored };
 }
 
 /** No line is wider than `width`, which would crash pi. A card that cannot be read has no lines. */
@@ -51,18 +53,20 @@ export function drawCard(card: unknown, { expanded }: EntryRenderOptions, theme:
     theme.fg(COLOURS[tone], tone === "high" || tone === "strong" ? theme.bold(text) : text);
   const canvas = { width: width - 2, paint };
   const line = (tone: Tone, text: string) => paint(tone, clip(text, canvas.width));
-  const { title, files, totals, unseen } = card;
+  const { title, files, totals, unseen, unignored } = card;
   const named = expanded || unseen.length <= UNSEEN_SHOWN + 1 ? unseen : unseen.slice(0, UNSEEN_SHOWN);
   const tree = drawTree(files, { ...canvas, expanded, totals });
   return [
     line("strong", oneLine(title)),
     ...tree,
-    ...named.map((path) =>
-      line(
+    ...named.map((path) => {
+      const why = ` (${/^(\/|\w:)/.test(path) ? "outside the project" : "git-ignored"}, in no diff)`;
+      return line(
         "medium",
-        `! ${printablePath(path)} (${/^(\/|\w:)/.test(path) ? "outside the project" : "git-ignored"}, in no diff)`,
-      ),
-    ),
+        `! ${clip(printablePath(path), Math.max(12, canvas.width - why.length - 2), canvas.width)}${why}`,
+      );
+    }),
+    ...(unignored > 0 ? [line("medium", `! ${plural(unignored, "file")} no longer git-ignored`)] : []),
     ...(named.length < unseen.length
       ? [line("medium", `! … and ${unseen.length - named.length} more in no diff`)]
       : []),

@@ -1,7 +1,14 @@
 import { statSync, truncateSync } from "node:fs";
-import type { ExtensionAPI, ExtensionContext, SessionEntry } from "@earendil-works/pi-coding-agent";
-import { causeOf } from "../core/errors.ts";
+import { realpath } from "node:fs/promises";
+import {
+  type ExtensionAPI,
+  type ExtensionContext,
+  type SessionEntry,
+  withFileMutationQueue,
+} from "@earendil-works/pi-coding-agent";
+import { causeOf, hasCode } from "../core/errors.ts";
 import { ENTRY_PREFIX, type Host, type LogEntry } from "../review/host.ts";
+import { mapPaced } from "../workspace/pace.ts";
 import { CARD_ENTRY } from "./names.ts";
 
 function ours(entries: readonly SessionEntry[]): LogEntry[] {
@@ -24,8 +31,21 @@ export function createHost(pi: ExtensionAPI, ctx: ExtensionContext): Host {
       return start ? [start, ...branch] : branch;
     },
     append: (entry) => appendWhole(pi, ctx.sessionManager.getSessionFile(), entry),
+    holdFiles,
     deliver: (feedback) => ctx.ui.setEditorText(withFeedback(ctx.ui.getEditorText(), feedback)),
   };
+}
+
+/** pi queues by real path, so two names of one file must wait only once. It takes them in one order, to rule out a deadlock. */
+async function holdFiles<T>(files: readonly string[], work: () => Promise<T>): Promise<T> {
+  const resolving = (file: string) =>
+    realpath(file).catch((error) => (hasCode(error, "ENOENT", "ENOTDIR") ? file : []));
+  const real = [...new Set((await mapPaced(files, resolving)).flat())].sort();
+  const holdFrom = (index: number): Promise<T> => {
+    const file = real[index];
+    return file === undefined ? work() : withFileMutationQueue(file, () => holdFrom(index + 1));
+  };
+  return holdFrom(0);
 }
 
 /**

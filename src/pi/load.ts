@@ -18,6 +18,7 @@ const STAGES = [
   () => import("./card.ts"),
   () => import("./turns.ts"),
   () => import("../review/live.ts"),
+  () => import("../review/decisions.ts"),
   () => import("../review/review.ts"),
 ];
 

@@ -1,20 +1,25 @@
 import { randomUUID } from "node:crypto";
+import { rmSync } from "node:fs";
 import { rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setTimeout } from "node:timers/promises";
 import { type ExtensionAPI, type ExtensionContext, getAgentDir } from "@earendil-works/pi-coding-agent";
 import { messageOf } from "../core/errors.ts";
+import type { Point } from "../core/protocol.ts";
 import type { RiskSettings } from "../core/risk/settings.ts";
 import { oneLine } from "../core/text.ts";
 import { Opened } from "../review/opened.ts";
-import { Review } from "../review/review.ts";
+import { Review, type ReviewOptions } from "../review/review.ts";
 import { openWindow, readWindowSettings } from "../window/open.ts";
 import type { ReviewWindow } from "../window/window.ts";
+import { Git } from "../workspace/git.ts";
+import { listRevisions, resolveRange } from "../workspace/revisions.ts";
 import { readSettings, saveRiskAuto } from "../workspace/settings.ts";
 import { StateFolder } from "../workspace/state-folder.ts";
+import { acceptAll, revertAll, type WithReview } from "./bulk.ts";
 import { createHost } from "./host.ts";
-import { CARD_ENTRY } from "./names.ts";
+import { CARD_ENTRY, type CommandName } from "./names.ts";
 import { Turns } from "./turns.ts";
 
 const STATUS_KEY = "review-loop";
@@ -24,10 +29,13 @@ const CLOSE_TIMEOUT_MS = 5000;
 /** pi's next prompt waits for the end of a turn. In a large workspace, the snapshot goes on beside it. */
 const SETTLE_WAIT_MS = 500;
 const HELP = [
-  "/diff-review        open the review window, or bring it forward",
-  "/diff-review turn   open it on the agent's last turn",
-  "/diff-review close  close it; comments and drafts are kept",
-  "/fsrisk [on|off]    show the risk of what is unreviewed, or switch the card after each turn",
+  "/diff-review                 open the review window, or bring it forward",
+  "/diff-review turn            open it on the agent's last turn",
+  "/diff-review commit [range]  open it on the last commit, or a range such as main...HEAD",
+  "/diff-review close           close it; comments and drafts are kept",
+  "/accept-all                  mark every pending change as reviewed",
+  "/revert-all                  take back the agent's unreviewed changes, after a confirmation",
+  "/fsrisk [on|off]             show the risk of what is unreviewed, or switch the card after each turn",
   "In the window, Finish review marks the changes as reviewed and puts your comments here. Press ? there for the keys.",
 ].join("\n");
 
@@ -48,6 +56,8 @@ export class ReviewSession {
   readonly #scratchFolder: string | undefined;
   #sitting: Sitting | undefined;
   #settingsProblems = "";
+  #isCardOn = true;
+  #riskStatus = "";
   #closing: Promise<void> = Promise.resolve();
   /** pi's context throws on every use once its session is over. */
   #isOver = false;
@@ -56,6 +66,8 @@ export class ReviewSession {
     this.#pi = pi;
     this.#ctx = ctx;
     if (!ctx.sessionManager.getSessionFile()) this.#scratchFolder = join(tmpdir(), `review-loop-${randomUUID()}`);
+    // pi skips its shutdown event when its terminal is closed.
+    process.once("exit", this.#removeScratch);
     const host = createHost(pi, ctx);
     this.turns = new Turns({
       cwd: ctx.cwd,
@@ -64,13 +76,18 @@ export class ReviewSession {
       settings: () => this.#settings(),
       showCard: (card) => this.#isOver || host.append({ type: CARD_ENTRY, data: card }),
       warn: (line) => this.#tell(`Review Loop: ${line}`, "warning"),
-      onChange: (logged) => void this.#whileOpen(async ({ review }) => (await review).turnsChanged(logged)),
+      onChange: (logged) => {
+        this.#showRiskStatus();
+        void this.#whileOpen(async ({ review }) => (await review).turnsChanged(logged));
+      },
     });
     void this.#guard(this.#settings());
   }
 
   /** `/diff-review` returns at once; the window opens meanwhile. */
-  async command(name: "diff-review" | "fsrisk", argument: string): Promise<void> {
+  async command(name: CommandName, argument: string): Promise<void> {
+    const [isCommit, range = "HEAD"] = /^commit(?:\s+(.+))?$/.exec(argument) ?? [];
+    if (name === "diff-review" && isCommit) return this.#guard(this.#openRange(range));
     switch (`${name} ${argument}`.trim()) {
       case "diff-review":
         return void this.#guard(this.#open());
@@ -81,6 +98,10 @@ export class ReviewSession {
         return this.#tell(HELP);
       case "diff-review close":
         return this.#sitting ? void this.#close() : this.#tell("No review is open.");
+      case "accept-all":
+        return this.#guard(acceptAll(this.#withReview).then((line) => this.#tell(line)));
+      case "revert-all":
+        return this.#guard(revertAll(this.#withReview, this.#ctx.ui).then((line) => this.#tell(line)));
       case "fsrisk":
         return this.#guard(this.turns.showPending().then((shown) => shown || this.#tell("Nothing is unreviewed.")));
       case "fsrisk on":
@@ -89,6 +110,20 @@ export class ReviewSession {
       default:
         return this.#tell(`Unknown argument "${oneLine(argument)}". Try /diff-review help.`, "error");
     }
+  }
+
+  /** Completes the last revision of `commit a...b`. */
+  async completeRange(typed: string) {
+    const [, start = "", last = ""] = /^(commit\s+(?:.*\.\.)?)(.*)$/.exec(typed) ?? [];
+    const [listed] = await Promise.allSettled([listRevisions(new Git(this.#ctx.cwd))]);
+    const revisions = [{ name: "HEAD", subject: "" }, ...(listed.status === "fulfilled" ? listed.value : [])];
+    const ranges = start.includes("..") ? [] : revisions.filter(({ name }) => /^(origin\/)?(main|master)$/.test(name));
+    return [
+      ...ranges.map(({ name }) => ({ name: `${name}...HEAD`, subject: `What this branch adds to ${name}` })),
+      ...revisions,
+    ]
+      .filter(({ name }) => name.startsWith(last))
+      .map(({ name, subject }) => ({ value: start + name, label: name, description: subject }));
   }
 
   async turnSettled(): Promise<void> {
@@ -103,8 +138,12 @@ export class ReviewSession {
     const closing = Promise.all([this.#close(), this.turns.close()]);
     await Promise.race([closing, setTimeout(CLOSE_TIMEOUT_MS, undefined, { ref: false })]);
     if (this.#scratchFolder) await this.#guard(rm(this.#scratchFolder, { recursive: true, force: true }));
+    process.off("exit", this.#removeScratch);
     this.#isOver = true;
   }
+
+  readonly #removeScratch = () =>
+    void (this.#scratchFolder && rmSync(this.#scratchFolder, { recursive: true, force: true }));
 
   /** Read each time, so that an edit of the file applies without a restart. */
   async #settings(): Promise<RiskSettings> {
@@ -112,8 +151,15 @@ export class ReviewSession {
     const text = problems.map((problem) => `Review Loop: ${oneLine(problem)}`).join("\n");
     if (text !== "" && text !== this.#settingsProblems) this.#tell(text, "warning");
     this.#settingsProblems = text;
-    this.#setStatus(`risk: ${risk.auto ? "on" : "off"}`, RISK_STATUS_KEY);
+    this.#isCardOn = risk.auto;
+    this.#showRiskStatus();
     return risk;
+  }
+
+  #showRiskStatus(): void {
+    const text = `risk: ${!this.#isCardOn ? "off" : this.turns.status.isCaptured ? "on" : "not capturing"}`;
+    if (text !== this.#riskStatus) this.#setStatus(text, RISK_STATUS_KEY);
+    this.#riskStatus = text;
   }
 
   async #switchCard(isOn: boolean): Promise<void> {
@@ -126,26 +172,56 @@ export class ReviewSession {
     );
   }
 
+  async #openRange(range: string): Promise<void> {
+    const { from, to } = await resolveRange(new Git(this.#ctx.cwd), range);
+    const points: [Point, Point] = [
+      { kind: "revision", name: from },
+      { kind: "revision", name: to },
+    ];
+    void this.#guard(this.#open());
+    void this.#whileOpen(async ({ review }) => {
+      await (await review).run({ type: "compare", points, title: range });
+      (await review).show("picked");
+    });
+  }
+
+  async #openReview(listeners: Pick<ReviewOptions, "onPending" | "onCloseRequest">): Promise<Review> {
+    return Review.open({
+      folder: this.#ctx.cwd,
+      host: createHost(this.#pi, this.#ctx),
+      stateFolder: join(getAgentDir(), "review-loop"),
+      scratchFolder: this.#scratchFolder,
+      opened: this.#opened,
+      turns: () => this.turns.status,
+      risk: await this.#settings(),
+      onProblem: (message) => this.#tell(`Review Loop: ${message}`, "error"),
+      ...listeners,
+    });
+  }
+
+  readonly #withReview: WithReview = async (work) => {
+    await this.turns.idle();
+    if (this.#sitting) return work(await this.#sitting.review);
+    const result = this.#closing.then(async () => {
+      const review = await this.#openReview({ onPending() {}, onCloseRequest() {} });
+      return review
+        .start({ watch: false })
+        .then(() => work(review))
+        .finally(() => review.close());
+    });
+    // A window that opens meanwhile waits, so that one review at a time writes to the log.
+    this.#closing = Promise.allSettled([result]).then(() => undefined);
+    return result;
+  };
+
   async #open(): Promise<void> {
     if (this.#sitting) return this.#whileOpen(async ({ window }) => (await window).bringForward());
     const settings = readWindowSettings(process.env);
     const abort = new AbortController();
     const { signal } = abort;
     const close = () => void (signal.aborted || this.#close());
-    const review = this.#closing.then(async () =>
-      Review.open({
-        folder: this.#ctx.cwd,
-        host: createHost(this.#pi, this.#ctx),
-        stateFolder: join(getAgentDir(), "review-loop"),
-        scratchFolder: this.#scratchFolder,
-        opened: this.#opened,
-        turns: () => this.turns.status,
-        risk: await this.#settings(),
-        onPending: (count) => signal.aborted || this.#setStatus(`review: ${count} pending`),
-        onProblem: (message) => this.#tell(`Review Loop: ${message}`, "error"),
-        onCloseRequest: close,
-      }),
-    );
+    const onPending = (count: number) => signal.aborted || this.#setStatus(`review: ${count} pending`);
+    const review = this.#closing.then(() => this.#openReview({ onPending, onCloseRequest: close }));
     const window = review.then((opened) => {
       const title = `Review Loop: ${oneLine(opened.name)}`;
       const connect = opened.connect.bind(opened);

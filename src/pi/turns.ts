@@ -5,9 +5,10 @@ import { setTimeout } from "node:timers/promises";
 import pLimit from "p-limit";
 import { messageOf } from "../core/errors.ts";
 import type { RiskSettings } from "../core/risk/settings.ts";
+import { sideOf } from "../core/snapshot.ts";
 import type { Turn } from "../core/turn.ts";
 import type { Host } from "../review/host.ts";
-import { CaptureRefused, pairOf, type RunningTurn, TurnRecorder } from "../review/turn-recorder.ts";
+import { CaptureRefused, TurnRecorder } from "../review/turn-recorder.ts";
 import type { TurnStatus } from "../review/turn-view.ts";
 import type { StateFolder } from "../workspace/state-folder.ts";
 import { type Card, makeCard } from "./card.ts";
@@ -50,8 +51,14 @@ export class Turns {
 
   /** pi may say so several times in one turn. */
   start(number: number): void {
-    if (this.#current || !this.status.isCaptured) return;
-    const started = this.#run(async () => this.#set(await this.#recorder.begin(number)));
+    if (this.#current) return;
+    const started = this.#run(async () => {
+      const running = await this.#recorder.begin(number);
+      this.status = { isCaptured: true, running };
+      this.#options.onChange();
+      if (this.#recorder.isInIgnoredFolder(running))
+        this.#warn("Git ignores this folder, so no change in it is listed.");
+    });
     this.#current = { touched: new Set(), started, isAbandoned: false };
   }
 
@@ -82,17 +89,21 @@ export class Turns {
       try {
         if (!current.isAbandoned) turn = await this.#recorder.end(running);
       } finally {
-        this.#set(undefined, turn ?? undefined);
+        this.status = { isCaptured: true };
+        this.#options.onChange(turn ?? undefined);
       }
       const settings = await this.#options.settings();
       const reader = await this.#recorder.reader();
       const unseen = await this.#recorder.unseen(current.touched);
       if (unseen.length === 0 && !turn?.changes.length) return;
-      const pair = turn && pairOf(turn);
+      const { own: changes = [], unignored = [] } = Object.groupBy(turn?.changes ?? [], (change) =>
+        change.wasIgnored ? "unignored" : "own",
+      );
       this.#lastCard = makeCard(
         `Changes in turn ${running.number}`,
-        pair ? await reader.rank(pair.from, pair.to, settings) : [],
+        await reader.rank(sideOf(changes, "before"), sideOf(changes, "after"), settings),
         unseen,
+        unignored.length,
       );
       if (settings.auto) this.#options.showCard(this.#lastCard);
       // Nobody waits for it, and what it cannot delete today it finds again.
@@ -114,15 +125,15 @@ export class Turns {
     });
   }
 
+  /** Resolves once every turn that has ended is in the log. */
+  idle(): Promise<void> {
+    return this.#queue(() => undefined);
+  }
+
   /** Records a turn that pi is leaving unfinished. */
   async close(): Promise<void> {
     await this.settle();
     this.#recorder.close();
-  }
-
-  #set(running: RunningTurn | undefined, logged?: Turn): void {
-    this.status = { isCaptured: this.status.isCaptured, running };
-    this.#options.onChange(logged);
   }
 
   #run(work: () => Promise<void>): Promise<void> {

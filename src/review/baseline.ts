@@ -5,7 +5,10 @@ import type { Repositories } from "../workspace/repositories.ts";
 
 /** What the log says was reviewed. */
 export interface Baseline {
+  /** Names the round, and so stays through accepts and reverts. */
   readonly id: string;
+  /** When the round began, or 0 in the first. */
+  readonly since: number;
   readonly snapshot: Snapshot;
   readonly checkpoint: Checkpoint | null;
   readonly branch?: string | null;
@@ -26,24 +29,23 @@ export async function findBaseline(state: ReviewState, commits: Repositories, he
     }
     return { snapshot, lost: false, notices: [...notices] };
   };
-  for (const checkpoint of [...state.checkpoints.values()].reverse()) {
+  const { start } = state;
+  const firstRound = { id: `${start?.id} ${start?.head}`, since: 0 };
+  const newestFirst = [...state.checkpoints.values()].reverse();
+  for (const [index, checkpoint] of newestFirst.entries()) {
     if (await commits.holding("", checkpoint.head)) {
       if (checkpoint.table === null) {
         notices.add("The key that sealed the checkpoint is missing, so everything since its commit is shown again.");
       }
-      return {
-        id: checkpoint.id,
-        checkpoint,
-        branch: checkpoint.branch,
-        ...(await found(state.snapshotAt(checkpoint))),
-      };
+      const last = newestFirst.slice(index).find((one) => state.endsRound(one));
+      const round = last ? { id: last.id, since: last.createdAt } : firstRound;
+      return { ...round, checkpoint, branch: checkpoint.branch, ...(await found(state.snapshotAt(checkpoint))) };
     }
     notices.add("The commit of the last checkpoint is gone from the repository, so an earlier baseline applies.");
   }
-  const { start } = state;
   if (start && (await commits.holding("", start.head))) {
     const snapshot = snapshotOf(baseAt(start.head, start.inner));
-    return { id: `${start.id} ${start.head}`, checkpoint: null, branch: start.branch, ...(await found(snapshot)) };
+    return { ...firstRound, checkpoint: null, branch: start.branch, ...(await found(snapshot)) };
   }
-  return { id: `lost ${head.commit}`, snapshot: snapshotOf(head), checkpoint: null, lost: true, notices: [] };
+  return { id: `lost ${head.commit}`, since: 0, snapshot: snapshotOf(head), checkpoint: null, lost: true, notices: [] };
 }

@@ -2,7 +2,7 @@ import { createHash } from "node:crypto";
 import { imageTypeOf } from "../core/file-kinds.ts";
 import { LIMITS } from "../core/limits.ts";
 import type { Content } from "../core/protocol.ts";
-import { splitLines } from "../core/text.ts";
+import { printablePath, splitLines } from "../core/text.ts";
 import { decode } from "../workspace/decode.ts";
 import type { ObjectStore } from "../workspace/object-store.ts";
 import { paced } from "../workspace/pace.ts";
@@ -14,8 +14,9 @@ import type { Opened } from "./opened.ts";
 export interface BlobSources {
   readonly workspace: Workspace;
   readonly scanner: Scanner;
-  /** The first is the one that lasts. */
-  readonly stores: readonly [ObjectStore, ObjectStore];
+  readonly store: ObjectStore;
+  /** Those that hold nothing but bytes as they were on disk. */
+  readonly diskStores: readonly ObjectStore[];
   readonly opened?: Opened;
   readonly log?: () => ReviewLog;
 }
@@ -43,30 +44,38 @@ export class Blobs {
 
   /** Its bytes, or only its size when that is past `limit`, or `null` when no intact copy is left. */
   async #find(path: string, id: string, limit: number, form: Form): Promise<Buffer | number | null> {
-    const { scanner, stores, opened, log } = this.#sources;
+    const { workspace, scanner, store, diskStores, opened, log } = this.#sources;
     const onDisk = scanner.captureOf(path);
     if (onDisk?.entry?.id === id && onDisk.size > limit) return onDisk.size;
+    const fromStores = async (stores: readonly ObjectStore[]) => {
+      let bytes: Buffer | null = null;
+      for (const one of stores) bytes ??= intact(id, await one.get(id));
+      return bytes;
+    };
+    const committed = async (converts: boolean) => {
+      for (const { repository, path: inside } of await workspace.commits.around(path)) {
+        const object = await repository.commits.object(id);
+        if (object?.type !== "blob") continue;
+        if (!converts || object.bytes === null) return object.bytes ?? object.size;
+        const converted = await repository.attributes.workingForm(inside, id, object.bytes);
+        // What a filter cannot give back is shown as git stores it, but never written so.
+        if (converted === null && form === "working")
+          throw new Error(`Git cannot check out ${printablePath(path)} here.`);
+        return converted ?? object.bytes;
+      }
+      return null;
+    };
     const found =
       opened?.bytesOf(path, id) ??
       this.#unstored.get(id) ??
       (await scanner.bytesOf(path, id)) ??
-      (form === "stored" ? null : await this.#committed(path, id, form)) ??
+      (form !== "stored" && (await workspace.attributesOf(path)).converted ? await committed(true) : null) ??
       intact(id, await log?.().readBlob(id)) ??
-      (await this.#committed(path, id, "stored")) ??
-      intact(id, await stores[0].get(id)) ??
-      intact(id, await stores[1].get(id));
+      // A copy from disk knows the line ends that the file really had.
+      (form === "working" ? await fromStores(diskStores) : null) ??
+      (await committed(form === "working")) ??
+      (await fromStores([store, ...diskStores]));
     return Buffer.isBuffer(found) && found.length > limit ? found.length : found;
-  }
-
-  async #committed(fullPath: string, id: string, form: Form): Promise<Buffer | number | null> {
-    for (const { repository, path } of await this.#sources.workspace.commits.around(fullPath)) {
-      const object = await repository.commits.object(id);
-      if (object?.type !== "blob") continue;
-      if (object.bytes === null) return object.size;
-      const converts = form === "working" || (form === "shown" && (await repository.attributes.of(path)).converted);
-      return converts ? repository.attributes.workingForm(path, id, object.bytes) : object.bytes;
-    }
-    return null;
   }
 
   async bytes(path: string, id: string, form: Form = "stored"): Promise<Buffer | null> {
@@ -95,12 +104,16 @@ export class Blobs {
     return content.kind === "text" ? splitLines(content.text) : null;
   }
 
+  async keepIfMade(id: string): Promise<void> {
+    if (this.#unstored.has(id)) await this.keep("", id);
+  }
+
   /** Makes a blob outlast this process. */
   async keep(path: string, id: string): Promise<void> {
     const bytes = await this.bytes(path, id);
     if (bytes === null) return;
     this.#unstored.set(id, bytes);
-    await this.#sources.stores[0].put(id, bytes);
+    await this.#sources.store.put(id, bytes);
     this.#unstored.delete(id);
   }
 }

@@ -30,7 +30,8 @@ export class ChangeReader {
     this.blobs = new Blobs({
       workspace,
       scanner: this.scanner,
-      stores: [new ObjectStore(folder, "objects"), this.turnStore],
+      store: new ObjectStore(folder, "objects"),
+      diskStores: [this.turnStore],
     });
     this.#folder = folder;
   }
@@ -48,12 +49,18 @@ export class ChangeReader {
     return this.rank(snapshotOf(this.scanner.position.committed), disk, settings);
   }
 
-  /** What Since review has, or would have if the window were opened now. */
+  /** What is unreviewed. */
   async sinceReview(host: Host, settings: RiskSettings): Promise<TreeFile[]> {
     const { workspace } = this;
     const log = await new ReviewLog(host, workspace, this.#folder).replay();
     const survey = await workspace.survey({ listsIndex: true });
-    const { snapshot, checkpoint } = await findBaseline(log.state, workspace.commits, survey.position.committed);
+    // Before the first opening, what turns have committed is unreviewed too.
+    const first = [...log.state.turns.values()].find(({ madeCommits }) => madeCommits)?.committed;
+    const { snapshot, checkpoint } = await findBaseline(
+      log.state,
+      workspace.commits,
+      first && (await workspace.commits.holding("", first.commit)) ? first : survey.position.committed,
+    );
     const disk = await this.snapshot(survey, snapshot);
     const blobs = this.blobs.in(log);
     const { reviewed } = await replayUpstream(snapshot, checkpoint?.merging ?? [], survey.position, {

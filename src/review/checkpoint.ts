@@ -18,11 +18,13 @@ export interface CheckpointContext {
   readonly bytesOf: (path: string, id: string) => Promise<Buffer | null>;
 }
 
+export type CheckpointDetails = Omit<Checkpoint, "id" | "parent" | "head" | "inner" | "table">;
+
 /** Logs `snapshot` as reviewed, with the blobs that the log does not hold yet. It is one entry, whole or absent. */
 export async function appendCheckpoint(
   context: CheckpointContext,
   snapshot: Snapshot,
-  details: Pick<Checkpoint, "createdAt" | "branch" | "merging" | "threads" | "feedback">,
+  details: CheckpointDetails,
 ): Promise<void> {
   const { log, baseline } = context;
   const parent = baseline.checkpoint?.table ? baseline.checkpoint.id : null;

@@ -1,10 +1,11 @@
 import * as v from "valibot";
-import type { Checkpoint, ReviewEvent } from "../core/events.ts";
+import { StoredChange } from "../core/action.ts";
+import { CHECKPOINT_KINDS, type Checkpoint, type ReviewEvent } from "../core/events.ts";
 import { WorkspacePath } from "../core/paths.ts";
 import { FileVersion } from "../core/protocol.ts";
 import { InnerCommits } from "../core/snapshot.ts";
 import { Draft, Side, type Thread, Uuid } from "../core/thread.ts";
-import { ObjectId, Version } from "../core/version.ts";
+import { ObjectId } from "../core/version.ts";
 import { BlobRecord } from "./deltas.ts";
 import { ENTRY_PREFIX, type LogEntry } from "./host.ts";
 import { type Key, Sealed } from "./key.ts";
@@ -26,14 +27,10 @@ const TurnData = v.object({
   madeCommits: v.boolean(),
   sealed: Sealed,
 });
-const TurnSecret = v.array(
-  v.object({
-    path: WorkspacePath,
-    before: v.nullable(Version),
-    after: v.nullable(Version),
-    wasIgnored: v.optional(v.literal(true)),
-  }),
-);
+const TurnSecret = v.object({
+  changes: v.array(v.object({ ...StoredChange.entries, wasIgnored: v.optional(v.literal(true)) })),
+  snapshot: v.optional(ObjectId),
+});
 const DeletedData = v.object({ id: Uuid });
 const CommentData = v.object({
   id: Uuid,
@@ -45,6 +42,8 @@ const CommentData = v.object({
 const CommentSecret = v.object({ blob: v.nullable(ObjectId), quote: v.string() });
 const CheckpointData = v.object({
   id: Uuid,
+  kind: v.optional(v.picklist(CHECKPOINT_KINDS)),
+  target: v.optional(v.string()),
   parent: v.nullable(v.string()),
   createdAt: v.number(),
   head: Head,
@@ -55,6 +54,7 @@ const CheckpointData = v.object({
 });
 const CheckpointSecret = v.object({
   inner: v.optional(InnerCommits),
+  changes: v.optional(v.array(StoredChange)),
   set: v.array(FileVersion),
   unset: v.array(WorkspacePath),
   blobs: v.array(BlobRecord),
@@ -79,8 +79,8 @@ export async function encodeEntry({ event, blobs = [] }: Recorded, getKey: () =>
     case "earlier-start":
       return entry(event.standing);
     case "turn": {
-      const { changes, ...clear } = event.turn;
-      return entry({ ...clear, sealed: await (await getKey()).seal(changes, clear.id) });
+      const { changes, snapshot, ...clear } = event.turn;
+      return entry({ ...clear, sealed: await (await getKey()).seal({ changes, snapshot }, clear.id) });
     }
     case "comment-deleted":
       return entry({ id: event.id });
@@ -92,10 +92,10 @@ export async function encodeEntry({ event, blobs = [] }: Recorded, getKey: () =>
       return entry({ id, number, text, path: anchor.path, lines: { side, start, end, sealed } });
     }
     case "checkpoint": {
-      const { table, inner, feedback, ...clear } = event.checkpoint;
+      const { table, inner, changes, feedback, ...clear } = event.checkpoint;
       return entry({
         ...clear,
-        sealed: await (await getKey()).seal({ ...table, inner, blobs, feedback }, contextOf(clear)),
+        sealed: await (await getKey()).seal({ ...table, inner, changes, blobs, feedback }, contextOf(clear)),
       });
     }
   }
@@ -113,7 +113,7 @@ export async function decodeEntry({ type, data }: LogEntry, key: Key | null): Pr
     case "turn": {
       const { sealed, ...clear } = v.parse(TurnData, data);
       return {
-        event: { type: "turn", turn: { ...clear, changes: (await unseal(TurnSecret, sealed, clear.id)) ?? [] } },
+        event: { type: "turn", turn: { ...clear, changes: [], ...(await unseal(TurnSecret, sealed, clear.id)) } },
       };
     }
     case "comment-deleted":
@@ -129,7 +129,13 @@ export async function decodeEntry({ type, data }: LogEntry, key: Key | null): Pr
       const { sealed, ...clear } = v.parse(CheckpointData, data);
       const secret = await unseal(CheckpointSecret, sealed, contextOf(clear));
       const table = secret && { set: secret.set, unset: secret.unset };
-      const checkpoint = { ...clear, table, inner: secret?.inner, feedback: secret?.feedback ?? "" };
+      const checkpoint = {
+        ...clear,
+        table,
+        inner: secret?.inner,
+        changes: secret?.changes,
+        feedback: secret?.feedback ?? "",
+      };
       return { event: { type: "checkpoint", checkpoint }, blobs: secret?.blobs };
     }
     default:

@@ -65,6 +65,9 @@ async function measure(file: ListedFile, view: View, blobs: Blobs): Promise<Deta
   const { before: old = null, from } = file[view] ?? {};
   const read = (at: string, entry: Entry) => (hasBytes(entry) ? blobs.content(at, entry.id, LIMITS.drawnAtOnce) : null);
   const now = afterOf(file, view);
+  // A whole repository that comes, goes or moves is a change of dependencies, and has no lines.
+  if ([old, now].some((entry) => entry?.mode === "repository"))
+    return { lines: null, findings: { kind: "config", area: "dependencies" } };
   const after = await read(path, now);
   const before = after === null || after.kind === "text" ? await read(from ?? path, old) : null;
   return paced(() => {

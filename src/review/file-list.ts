@@ -4,7 +4,6 @@ import { type Difference, type ListedFile, VIEWS, type View } from "../core/list
 import type { Update } from "../core/protocol.ts";
 import { candidatePaths, lookUp, type Snapshot } from "../core/snapshot.ts";
 import type { Anchor, Move } from "../core/thread.ts";
-import type { Authorship } from "../core/turn.ts";
 import { type Entry, sameEntry } from "../core/version.ts";
 import { DiskReader } from "../workspace/capture.ts";
 import type { History } from "../workspace/history.ts";
@@ -22,13 +21,15 @@ const DETAIL_BATCH = 250;
 /** The two sides of each view that there is now. */
 type Pairs = Partial<Record<View, { readonly from: Snapshot; readonly to: Snapshot }>>;
 
+export type Annotations = Pick<ListedFile, "by" | "actions" | "decision">;
+
 /** What to list. */
 export interface Listing {
   readonly pairs: Pairs;
   /** Those of the comments, which follow their files. */
   readonly anchors?: readonly Anchor[];
   /** `turnStart` is the file on the left of Last turn. */
-  readonly authorOf?: (path: string, reviewed: Entry, disk: Entry, turnStart: Entry) => Authorship;
+  readonly annotate?: (path: string, reviewed: Entry, disk: Entry, turnStart: Entry) => Annotations;
 }
 
 type Patch = Required<Pick<Update, "files" | "gone">> & Pick<Update, "summary">;
@@ -85,7 +86,7 @@ export class FileList {
    * `publish` called, in one step, so that a page that connects gets either the old list or the new one.
    */
   async update(
-    { pairs, anchors = [], authorOf }: Listing,
+    { pairs, anchors = [], annotate }: Listing,
     paths: readonly string[] | null,
     publish: (patch: Patch) => void,
   ): Promise<void> {
@@ -110,7 +111,7 @@ export class FileList {
     let files: ListedFile[] = [];
     await mapPaced(asked, async (path) => {
       const previous = this.#files.get(path);
-      const file = await this.#rowOf(path, sides, previous, reader, authorOf);
+      const file = await this.#rowOf(path, sides, previous, reader, annotate);
       if (!file) return previous && gone.push(path);
       return JSON.stringify(file) === JSON.stringify(previous) || files.push(file);
     });
@@ -166,7 +167,7 @@ export class FileList {
     sides: Sides,
     previous: ListedFile | undefined,
     reader: DiskReader,
-    authorOf: Listing["authorOf"],
+    annotate: Listing["annotate"],
   ): Promise<ListedFile | null> {
     const index = this.#scanner.marks.get(path);
     const views: Partial<Record<View, Difference>> = {};
@@ -194,18 +195,18 @@ export class FileList {
       index,
       generated,
       history: previous?.history,
-      by: authorOf && this.#authorOf(path, sides, authorOf),
+      ...(annotate && this.#annotate(path, sides, annotate)),
       ...views,
     };
   }
 
   /** A renamed file has the changes that were made under its old name too. */
-  #authorOf(path: string, sides: Sides, authorOf: NonNullable<Listing["authorOf"]>): Authorship {
+  #annotate(path: string, sides: Sides, annotate: NonNullable<Listing["annotate"]>): Annotations {
     const of = (at: string) =>
-      authorOf(at, sides.reviewed?.before(at) ?? null, sides.disk(at), sides.turn?.before(at) ?? null);
+      annotate(at, sides.reviewed?.before(at) ?? null, sides.disk(at), sides.turn?.before(at) ?? null);
     const own = of(path);
     const from = this.#renames.reviewed.partnerOf(path)?.path;
-    return from !== undefined && of(from).outside ? { ...own, outside: true } : own;
+    return from !== undefined && of(from).by?.outside ? { ...own, by: { ...own.by, outside: true } } : own;
   }
 
   /** From then on, details include it. */

@@ -1,3 +1,4 @@
+import type { Written } from "../core/action.ts";
 import { placeIn } from "../core/anchor.ts";
 import { carry } from "../core/carry.ts";
 import { writeFeedback } from "../core/feedback.ts";
@@ -44,7 +45,12 @@ export async function markReviewed(
 }
 
 /** The feedback for `threads`, with the line numbers that their code has now. */
-export async function feedbackFor(threads: readonly Thread[], list: FileList, blobs: Blobs): Promise<string> {
+export async function feedbackFor(
+  threads: readonly Thread[],
+  reverted: Written["files"],
+  list: FileList,
+  blobs: Blobs,
+): Promise<string> {
   const placed = await mapPaced(
     threads.map((thread) => afterMoves(thread, list.moves)),
     async (thread) => {
@@ -57,5 +63,5 @@ export async function feedbackFor(threads: readonly Thread[], list: FileList, bl
       };
     },
   );
-  return writeFeedback(placed);
+  return writeFeedback(placed, reverted);
 }

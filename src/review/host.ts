@@ -13,4 +13,6 @@ export interface Host {
   append(entry: LogEntry): void;
   /** Hands feedback to the user to send. */
   deliver(feedback: string): void;
+  /** Keeps the agent's own tools off these files, which are absolute, while `work` runs. */
+  holdFiles?<T>(files: readonly string[], work: () => Promise<T>): Promise<T>;
 }

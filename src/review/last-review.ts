@@ -15,8 +15,12 @@ const LastReview = v.object({
 });
 export type LastReview = v.InferOutput<typeof LastReview>;
 
+export function nameOfWorkspace(root: string): string {
+  return createHash("sha256").update(root).digest("hex").slice(0, 32);
+}
+
 function fileOf(root: string): string {
-  return `workspaces/${createHash("sha256").update(root).digest("hex").slice(0, 32)}.json`;
+  return `workspaces/${nameOfWorkspace(root)}.json`;
 }
 
 export function readLastReview(folder: StateFolder, root: string): Promise<LastReview | null> {

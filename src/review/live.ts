@@ -1,8 +1,10 @@
 import { randomUUID } from "node:crypto";
-import { basename } from "node:path";
-import type { Summary, Update } from "../core/protocol.ts";
-import { type Snapshot, snapshotOf } from "../core/snapshot.ts";
+import { type Action, actionsIn } from "../core/action.ts";
+import type { View } from "../core/listing.ts";
+import type { Update } from "../core/protocol.ts";
+import { type Change, type Snapshot, sideOf, snapshotOf } from "../core/snapshot.ts";
 import type { Draft } from "../core/thread.ts";
+import type { FileStory } from "../core/turn.ts";
 import { Monitor } from "../workspace/monitor.ts";
 import { ObjectStore } from "../workspace/object-store.ts";
 import { Scanner } from "../workspace/scanner.ts";
@@ -12,10 +14,12 @@ import { type Baseline, findBaseline } from "./baseline.ts";
 import { Blobs } from "./blobs.ts";
 import { FileList, type Listing } from "./file-list.ts";
 import type { Host } from "./host.ts";
+import { Journal } from "./journal.ts";
 import { ReviewLog } from "./log.ts";
 import type { Opened } from "./opened.ts";
-import { pairOf } from "./turn-recorder.ts";
-import { authorsIn, baseBeforeTurns, type TurnStatus } from "./turn-view.ts";
+import { Story } from "./story.ts";
+import { summarize } from "./summary.ts";
+import type { TurnStatus } from "./turn-view.ts";
 import { type Replayed, replayUpstream } from "./upstream.ts";
 
 export interface LiveContext {
@@ -24,6 +28,8 @@ export interface LiveContext {
   readonly turns: () => TurnStatus;
   readonly host: Host;
   readonly folder: StateFolder;
+  /** Where undo is kept, which lasts even if `folder` does not. */
+  readonly undoFolder: StateFolder;
   readonly opened: Opened;
   readonly publish: (update: Update) => void;
   /** The list fell behind the disk, or, with `null`, is level with it. */
@@ -38,6 +44,9 @@ export class LiveViews {
   log: ReviewLog;
   readonly scanner: Scanner;
   readonly store: ObjectStore;
+  readonly turnStore: ObjectStore;
+  readonly undoStore: ObjectStore;
+  readonly journal: Journal;
   readonly blobs: Blobs;
   readonly list: FileList;
   readonly #context: LiveContext;
@@ -46,10 +55,12 @@ export class LiveViews {
   /** A scan's changes did not reach the list, so the next one must cover everything. */
   #isBehind = true;
   #isClosed = false;
-  /** As they were at the last whole update, so that every row is worked out against the same. */
-  #turns: TurnStatus = { isCaptured: false };
-  #turnStart: Snapshot | undefined;
-  #lastTurn: ReturnType<typeof pairOf> | undefined;
+  /** These are as of the last whole update, so that every row is worked out against the same. */
+  turns: TurnStatus = { isCaptured: false };
+  #story: Story | undefined;
+  /** The views that do not end in the disk, or do not start from a baseline. No snapshot means the disk. */
+  #others: Partial<Record<View, { from?: Snapshot; to?: Snapshot }>> = {};
+  #picked: { from?: Snapshot; to?: Snapshot } | undefined;
 
   constructor(context: LiveContext) {
     const { workspace, host, folder, opened, fault } = context;
@@ -57,8 +68,18 @@ export class LiveViews {
     this.log = new ReviewLog(host, workspace, folder);
     this.scanner = new Scanner(workspace);
     this.store = new ObjectStore(folder, "objects");
-    const stores = [this.store, new ObjectStore(folder, "turns")] as const;
-    this.blobs = new Blobs({ workspace, scanner: this.scanner, stores, opened, log: () => this.log });
+    this.turnStore = new ObjectStore(folder, "turns");
+    this.undoStore = new ObjectStore(context.undoFolder, "undo");
+    this.journal = new Journal(context.undoFolder, workspace.root);
+    const diskStores = [this.turnStore, this.undoStore];
+    this.blobs = new Blobs({
+      workspace,
+      scanner: this.scanner,
+      store: this.store,
+      diskStores,
+      opened,
+      log: () => this.log,
+    });
     this.list = new FileList(workspace, this.scanner, this.blobs);
     this.#monitor = new Monitor(workspace, this.scanner, {
       changed: async (paths) => {
@@ -75,7 +96,10 @@ export class LiveViews {
 
   /** Resolves when the first list is published. */
   async start(): Promise<void> {
-    await Promise.all([this.#monitor.exclusive(() => this.log.replay()), this.#monitor.reconcile()]);
+    await Promise.all([
+      this.#monitor.exclusive(() => Promise.all([this.log.replay(), this.journal.load()])),
+      this.#monitor.reconcile(),
+    ]);
   }
 
   watch(): Promise<void> {
@@ -107,6 +131,44 @@ export class LiveViews {
     return this.#monitor.exclusive(() => (this.#isClosed ? undefined : this.#update(paths)));
   }
 
+  /** Shows what has just been written to these paths. */
+  afterAction(paths: readonly string[]): Promise<void> {
+    this.forgetOpened(paths);
+    return this.#monitor.exclusive(async () => {
+      await this.scanner.refresh(paths);
+      await this.#update(null);
+    });
+  }
+
+  /** A version that was seen before a decision must not be marked after it. */
+  forgetOpened(paths: readonly string[]): void {
+    this.#context.opened.forget(paths);
+  }
+
+  pick(pair: { from?: Snapshot; to?: Snapshot } | undefined): Promise<void> {
+    this.#picked = pair;
+    return this.refresh();
+  }
+
+  actions(): Action[] {
+    return actionsIn(this.log.state, this.journal.entries);
+  }
+
+  storyOf(path: string): FileStory {
+    const file = this.list.get(path);
+    const disk = file?.disk ?? null;
+    return (this.#story as Story).of(path, disk, file?.turn ? file.turn.before : disk);
+  }
+
+  /** The baseline's branch, if that is not the current one. A rebase detaches HEAD, but leaves no branch. */
+  get leftBranch(): string | undefined {
+    const { branch } = this.baseline;
+    const { position } = this.scanner;
+    return branch === undefined || branch === position.branch || position.rebasing
+      ? undefined
+      : (branch ?? "a detached HEAD");
+  }
+
   async #update(changed: string[] | null): Promise<void> {
     const { opened, publish } = this.#context;
     const paths = this.#isBehind ? null : changed;
@@ -116,7 +178,11 @@ export class LiveViews {
       this.#baseline = baseline;
       opened.beginRound(baseline.id);
       if (!paths)
-        publish({ ...patch, summary: { ...patch.summary, ...this.#summarize(baseline) }, opened: opened.list() });
+        publish({
+          ...patch,
+          summary: { ...patch.summary, ...summarize(this.#context.workspace, this) },
+          opened: opened.list(),
+        });
       else if (patch.summary || patch.files.length + patch.gone.length > 0) publish(patch);
     });
     this.#isBehind = false;
@@ -131,18 +197,15 @@ export class LiveViews {
   #listingOf(baseline: Baseline & Replayed): Listing {
     const { workspace, drafts } = this.#context;
     const { disk, position } = this.scanner;
-    const { state } = this.log;
-    const { running } = this.#turns;
-    const last = running ? undefined : this.#lastTurn;
+    const others = Object.entries(this.#others).map(([view, { from = disk, to = disk }]) => [view, { from, to }]);
     return {
       pairs: {
         reviewed: { from: baseline.reviewed, to: disk },
         ...(!workspace.isPlain && { head: { from: snapshotOf(position.committed), to: disk } }),
-        ...(running ? { turn: { from: this.#turnStart ?? running.before, to: disk } } : last && { turn: last }),
-        ...(baseline.upstream && { upstream: { from: baseline.snapshot, to: baseline.reviewed } }),
+        ...Object.fromEntries(others),
       },
-      anchors: [...state.unsent.values(), ...drafts()].flatMap(({ anchor }) => anchor ?? []),
-      authorOf: authorsIn(state, this.#turns, baseline.checkpoint?.createdAt),
+      anchors: [...this.log.state.unsent.values(), ...drafts()].flatMap(({ anchor }) => anchor ?? []),
+      annotate: this.#story?.annotate,
     };
   }
 
@@ -167,46 +230,20 @@ export class LiveViews {
       workspace,
       blobs,
     });
-    this.#turns = this.#context.turns();
-    const { running } = this.#turns;
-    const { lastTurn } = log.state;
-    this.#lastTurn = lastTurn && pairOf(lastTurn);
-    this.#turnStart = running && (await replayUpstream(running.before, [], position, { workspace, blobs })).reviewed;
+    this.turns = this.#context.turns();
+    this.#story = new Story(log.state, this.journal.entries, this.turns, baseline.since);
+    const { running } = this.turns;
+    const between = (changes: readonly Change[]) => ({ from: sideOf(changes, "before"), to: sideOf(changes, "after") });
+    const turnStart = running && (await replayUpstream(running.before, [], position, { workspace, blobs })).reviewed;
+    this.#others = {
+      turn: turnStart ? { from: turnStart } : between(log.state.lastTurn?.changes ?? []),
+      settled: between([...this.#story.settled.values()]),
+      ...(replayed.upstream && { upstream: { from: baseline.snapshot, to: replayed.reviewed } }),
+      ...(this.#picked && { picked: this.#picked }),
+    };
     const followed = [baseline.snapshot, replayed.reviewed, running?.before];
     await scanner.follow(followed.flatMap((snapshot) => [...(snapshot?.files.keys() ?? [])]));
     return { ...baseline, ...replayed };
-  }
-
-  #summarize({
-    id,
-    checkpoint,
-    lost,
-    notices,
-    upstream,
-    branch: baselineBranch,
-  }: Baseline & Replayed): Partial<Summary> {
-    const { head, position } = this.scanner;
-    const { branch } = position;
-    const { root, isPlain } = this.#context.workspace;
-    const { running } = this.#turns;
-    const shown = running ?? this.log.state.lastTurn;
-    // A rebase detaches HEAD, but leaves no branch.
-    const hasSwitched = baselineBranch !== undefined && baselineBranch !== branch && !position.rebasing;
-    return {
-      workspace: { name: basename(root), branch, head, isPlain },
-      turn: shown ? { number: shown.number, isRunning: shown === running } : null,
-      baseline: {
-        id,
-        lost,
-        upstream,
-        leftBranch: hasSwitched ? (baselineBranch ?? "a detached HEAD") : undefined,
-        hasEarlierCommits: baseBeforeTurns(this.log.state, running) !== undefined,
-        checkpointAt: checkpoint?.createdAt ?? null,
-        hasFeedback: this.log.state.lastFeedback !== "",
-      },
-      threads: [...this.log.state.unsent.values()],
-      notices: [...this.log.notices, ...notices],
-    };
   }
 
   close(): Promise<void> {

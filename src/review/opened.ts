@@ -18,6 +18,10 @@ export class Opened {
     record.bytes = await reading;
   }
 
+  forget(paths: readonly string[]): void {
+    for (const path of paths) this.#files.delete(path);
+  }
+
   bytesOf(path: string, id: string): Buffer | null {
     const record = this.#files.get(path);
     return record?.entry?.id === id ? (record.bytes ?? null) : null;

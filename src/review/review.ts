@@ -1,29 +1,30 @@
-import { basename } from "node:path";
+import { basename, join } from "node:path";
 import pLimit from "p-limit";
 import { messageOf } from "../core/errors.ts";
-import type { Checkpoint } from "../core/events.ts";
 import { LIMITS } from "../core/limits.ts";
-import type { View } from "../core/listing.ts";
-import type { Command, FileVersion, Finished, Summary, Update } from "../core/protocol.ts";
+import { type View, versionsToMark } from "../core/listing.ts";
+import type { Command, FileVersion, ResultOf, Summary, Update } from "../core/protocol.ts";
 import type { RiskSettings } from "../core/risk/settings.ts";
-import { type Snapshot, snapshotOf } from "../core/snapshot.ts";
 import { printablePath } from "../core/text.ts";
 import type { Draft } from "../core/thread.ts";
 import type { Turn } from "../core/turn.ts";
 import { hasBytes } from "../core/version.ts";
+import { listRevisions } from "../workspace/revisions.ts";
 import { StateFolder } from "../workspace/state-folder.ts";
 import { Workspace } from "../workspace/workspace.ts";
-import { appendCheckpoint } from "./checkpoint.ts";
 import { Comments } from "./comments.ts";
+import { Decisions } from "./decisions.ts";
 import { type DraftFile, DraftFiles } from "./draft-files.ts";
-import { feedbackFor, markReviewed } from "./finish.ts";
 import type { Host } from "./host.ts";
-import { type LastReview, readLastReview, replayLastReview, writeLastReview } from "./last-review.ts";
+import { type LastReview, readLastReview } from "./last-review.ts";
 import { LiveViews } from "./live.ts";
 import type { Opened } from "./opened.ts";
 import { type Connection, Pages, type Send } from "./pages.ts";
+import { resolvePoint } from "./points.ts";
 import { PreferenceFile } from "./preferences.ts";
-import { baseBeforeTurns, type TurnStatus } from "./turn-view.ts";
+import { planRevert } from "./revert-plan.ts";
+import { Rounds } from "./rounds.ts";
+import type { TurnStatus } from "./turn-view.ts";
 
 export interface ReviewOptions {
   /** Any folder of the workspace. */
@@ -51,6 +52,8 @@ export class Review {
   readonly #pages: Pages;
   readonly #views: LiveViews;
   readonly #comments: Comments;
+  readonly #rounds: Rounds;
+  readonly #decisions: Decisions;
   readonly #mutations = pLimit(1);
   readonly #background = new Set<Promise<unknown>>();
   #pending: number | undefined;
@@ -90,6 +93,7 @@ export class Review {
       turns: options.turns,
       host: options.host,
       folder: this.#folder,
+      undoFolder: new StateFolder(options.stateFolder),
       opened: options.opened,
       publish: (update) => this.#publish(update),
       fault: (error) => this.#setFault(error === null ? null : messageOf(error)),
@@ -101,6 +105,18 @@ export class Review {
       blobs: this.#views.blobs,
       inBackground: (work) => this.#inBackground(work),
     });
+    const shared = { workspace, views: this.#views, host: options.host };
+    this.#rounds = new Rounds({
+      ...shared,
+      comments: this.#comments,
+      folder: this.#folder,
+      afterwards: (work) => this.#inBackground(this.#mutations(work)),
+      onCheckpoint: () => {
+        this.#publish({ summary: { offer: null } });
+        return this.#refresh();
+      },
+    });
+    this.#decisions = new Decisions({ ...shared, rounds: this.#rounds });
   }
 
   get name(): string {
@@ -135,12 +151,29 @@ export class Review {
   turnsChanged(logged?: Turn): Promise<void> {
     return this.#mutations(async () => {
       if (logged) this.#views.log.state.apply({ type: "turn", turn: logged });
-      await this.#views.refresh().catch((error) => this.#setFault(messageOf(error)));
+      await this.#refresh();
     });
   }
 
   show(view: View): void {
     this.#publish({ summary: { wanted: { view, count: (this.#pages.summary.wanted?.count ?? 0) + 1 } } });
+  }
+
+  /** Marks the disk as it is now. Resolves to how many files that were. */
+  acceptAll(): Promise<number> {
+    return this.#mutate(async () => {
+      await this.rescan();
+      const { list, baseline } = this.#views;
+      const pending = list.all().filter((file) => file.reviewed);
+      const files = pending.flatMap((file) => versionsToMark(file, new Map()));
+      await this.#decisions.accept({ type: "accept", baseline: baseline.id, upstream: baseline.upstream, files });
+      return pending.length;
+    });
+  }
+
+  /** For the host. Pages go through `connect`, which checks what they send. */
+  run<C extends Command>(command: C): Promise<ResultOf<C>> {
+    return this.#run(command) as Promise<ResultOf<C>>;
   }
 
   connect(send: Send): Connection {
@@ -185,15 +218,35 @@ export class Review {
       case "delete-comment":
         return this.#mutate(() => this.#comments.delete(command.id));
       case "finish":
-        return this.#mutate(() => this.#finish(command));
+        return this.#mutate(() => this.#rounds.finish(command));
+      case "accept":
+        this.#checkListed(command.part?.path, command.part?.from);
+        return this.#mutate(() => this.#decisions.accept(command));
+      case "plan-revert":
+        return this.#mutations(() => planRevert(this.#views));
+      case "revert":
+        for (const { path, from } of command.files) this.#checkListed(path, from);
+        return this.#mutate(() => this.#decisions.revert(command));
+      case "undo":
+        return this.#mutate(() => this.#decisions.undo(command.id));
+      case "compare":
+        return this.#mutations(() => this.#compare(command));
+      case "revisions":
+        return this.#workspace.isPlain ? [] : listRevisions(this.#workspace.top.git);
+      case "open-in-editor":
+        this.#checkListed(command.path);
+        return (await import("../workspace/editor.ts")).openInEditor(
+          join(this.#workspace.root, command.path),
+          command.line,
+        );
       case "insert-feedback":
         return this.#deliver(this.#views.log.state.lastFeedback);
       case "continue":
         return this.#mutate(() => this.#continue());
       case "restart-from-head":
-        return this.#mutate(() => this.#restartFrom(command.head));
+        return this.#mutate(() => this.#rounds.restartFrom(command.head));
       case "include-commits":
-        return this.#mutate(() => this.#includeCommits());
+        return this.#mutate(() => this.#rounds.includeCommits());
       case "prefer":
         this.#pages.summary = {
           ...this.#pages.summary,
@@ -209,8 +262,13 @@ export class Review {
     return this.#mutations(() => work().finally(() => this.#publishComments()));
   }
 
-  #checkListed(path: string): void {
-    if (!this.#views.list.wasListed(path)) throw new Error(`${printablePath(path)} is not part of this review.`);
+  #checkListed(...paths: (string | undefined)[]): void {
+    const stranger = paths.find((path) => path !== undefined && !this.#views.list.wasListed(path));
+    if (stranger !== undefined) throw new Error(`${printablePath(stranger)} is not part of this review.`);
+  }
+
+  #refresh(): Promise<void> {
+    return this.#views.refresh().catch((error) => this.#setFault(messageOf(error)));
   }
 
   async #shown(baseline: string, file: FileVersion): Promise<void> {
@@ -229,74 +287,26 @@ export class Review {
     this.#publish({ summary: { drafts: [...this.#comments.drafts.values()] } });
   }
 
-  async #finish({ baseline: baselineId, upstream, files }: Command & { type: "finish" }): Promise<Finished> {
-    const { baseline, log, list, blobs, scanner } = this.#views;
-    if (baselineId !== baseline.id) throw new Error("That round is already finished. Nothing more was marked.");
-    if (baseline.lost) throw new Error("The baseline is gone. Choose Start from HEAD first.");
-    if (upstream !== baseline.upstream) throw new Error("What came from upstream has just changed. Look again first.");
-    const { commits } = this.#workspace;
-    const reviewed = await markReviewed(baseline, files, scanner.disk.base, { list, blobs, commits });
-    const { merging } = scanner.position;
-    const rows = files.filter(({ path }) => list.get(path)?.reviewed);
-    for (const draft of [...this.#comments.drafts.values()]) await this.#comments.save(draft);
-    const threads = [...log.state.unsent.values()];
-    const feedback = await feedbackFor(threads, list, blobs);
-    await this.#checkpoint(reviewed, {
-      createdAt: Date.now(),
-      merging: merging.length > 0 ? merging : undefined,
-      threads: threads.map(({ id }) => id),
-      feedback,
+  async #compare({ points, title }: Command & { type: "compare" }): Promise<void> {
+    const [from, to] = await Promise.all(
+      (points ?? []).map((point) => resolvePoint(point, this.#workspace, this.#views)),
+    );
+    await this.#views.pick(from && to && { from: from.snapshot, to: to.snapshot });
+    if (!from || !to) return this.#publish({ summary: { comparison: null } });
+    const { checkpoints, sent } = this.#views.log.state;
+    const ids =
+      (points?.[1].kind === "round" && points[1].edge === "after" && checkpoints.get(points[1].id)?.threads) || [];
+    const threads = ids.flatMap((id) => sent.get(id) ?? []);
+    this.#publish({
+      summary: {
+        comparison: { title: title ?? `${from.label} → ${to.label}`, before: from.label, after: to.label, threads },
+      },
     });
-    if (feedback) this.#deliver(feedback);
-    const marked = rows.filter(({ path }) => !list.isPending(path));
-    return { files: marked.length, comments: threads.length, stillPending: list.pending };
-  }
-
-  async #checkpoint(
-    snapshot: Snapshot,
-    details: Pick<Checkpoint, "createdAt" | "merging" | "threads" | "feedback">,
-    bytesOf = (path: string, id: string) => this.#views.blobs.bytes(path, id),
-  ): Promise<void> {
-    const { log, baseline, store, scanner } = this.#views;
-    // A rebase detaches HEAD, and will come back to its branch.
-    const branch = scanner.position.rebasing || this.#workspace.isPlain ? baseline.branch : scanner.position.branch;
-    await appendCheckpoint({ log, baseline, store, commits: this.#workspace.commits, bytesOf }, snapshot, {
-      branch,
-      ...details,
-    });
-    // The copies of the comments go only once the feedback that has them is on disk.
-    const remember = async () => {
-      await writeLastReview(this.#folder, this.#workspace.root, log);
-      for (const id of details.threads) this.#comments.sync(id);
-    };
-    this.#inBackground(this.#mutations(remember));
-    this.#publish({ summary: { offer: null } });
-    await this.#views.refresh().catch((error) => this.#setFault(messageOf(error)));
   }
 
   #deliver(feedback: string): void {
     if (!feedback) throw new Error("No review here has had comments yet.");
     this.#options.host.deliver(feedback);
-  }
-
-  async #restartFrom(head: string | null): Promise<void> {
-    if (!this.#views.baseline.lost && this.#pages.summary.baseline?.leftBranch === undefined) return;
-    if (head !== this.#views.scanner.head) throw new Error("HEAD has just moved. Look again before you start from it.");
-    await this.#checkpoint(snapshotOf(this.#views.scanner.position.committed), {
-      createdAt: Date.now(),
-      threads: [],
-      feedback: "",
-    });
-  }
-
-  async #includeCommits(): Promise<void> {
-    const { log } = this.#views;
-    const base = baseBeforeTurns(log.state, this.#options.turns().running);
-    if (!base) return;
-    if (!(await this.#workspace.commits.holding("", base.commit)))
-      throw new Error("The commit before the agent's is gone.");
-    await log.append({ event: { type: "earlier-start", standing: { head: base.commit, inner: base.inner } } });
-    await this.#views.refresh();
   }
 
   async #leftBehind(): Promise<{ last: LastReview | null; drafts: DraftFile[] }> {
@@ -327,12 +337,7 @@ export class Review {
       if (saved) await this.#comments.save(draft);
     }
     this.#publish({ summary: { offer: null } });
-    if (last === null) return;
-    const { log, snapshot, createdAt, notices } = await replayLastReview(last, this.#workspace, this.#folder);
-    const details = { createdAt, threads: [], feedback: log.state.lastFeedback };
-    const blobs = this.#views.blobs.in(log);
-    await this.#checkpoint(snapshot, details, (path, id) => blobs.bytes(path, id));
-    for (const notice of notices) this.#report(notice);
+    for (const notice of last ? await this.#rounds.continueFrom(last) : []) this.#report(notice);
   }
 
   #publishComments(): void {

@@ -5,7 +5,7 @@ import { join, relative, sep } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { LIMITS } from "../core/limits.ts";
 import { isWorkspacePath } from "../core/paths.ts";
-import { baseAt, compare, type Snapshot } from "../core/snapshot.ts";
+import { compare, type Snapshot } from "../core/snapshot.ts";
 import type { Turn, TurnStart } from "../core/turn.ts";
 import { type Entry, hasBytes } from "../core/version.ts";
 import { mapPaced } from "../workspace/pace.ts";
@@ -16,6 +16,7 @@ import { ChangeReader } from "./changes.ts";
 import { encodeEntry } from "./entries.ts";
 import type { Host } from "./host.ts";
 import { Key } from "./key.ts";
+import { storeTurnSnapshot } from "./turn-snapshots.ts";
 import { replayUpstream } from "./upstream.ts";
 
 export interface RunningTurn extends TurnStart {
@@ -29,15 +30,6 @@ export class CaptureRefused extends Error {}
 
 export function wasIgnored({ ignored }: RunningTurn, path: string): boolean {
   return ignored.has(path) || [...path.matchAll(/\//g)].some(({ index }) => ignored.has(path.slice(0, index + 1)));
-}
-
-/** The two sides of what a turn changed. */
-export function pairOf({ changes }: Turn): { from: Snapshot; to: Snapshot } {
-  const side = (name: "before" | "after") => ({
-    base: baseAt(null),
-    files: new Map(changes.map((change) => [change.path, change[name]])),
-  });
-  return { from: side("before"), to: side("after") };
 }
 
 /** Snapshots the workspace around each turn, so that it sees edits by any tool. Use one method at a time. */
@@ -55,8 +47,9 @@ export class TurnRecorder {
   }
 
   async reader(limit: CaptureLimit = LIMITS.capture): Promise<ChangeReader> {
-    // After a `git init`, the folder is that repository.
-    if (this.#reader?.workspace.isPlain && existsSync(join(this.#reader.workspace.root, ".git"))) this.close();
+    // The agent may have run `git init`, or deleted the repository.
+    const known = this.#reader?.workspace;
+    if (known && known.isPlain === existsSync(join(known.root, ".git"))) this.close();
     this.#reader ??= new ChangeReader(await Workspace.open(this.#cwd, this.#folder, limit), this.#folder);
     return this.#reader;
   }
@@ -64,33 +57,49 @@ export class TurnRecorder {
   /** Throws `CaptureRefused` in a home directory, and past the limit. */
   async begin(number: number): Promise<RunningTurn> {
     const startedAt = Date.now();
+    const { reader, survey, snapshot: before } = await this.#capture();
+    await this.#keep(reader, before.files);
+    return {
+      id: randomUUID(),
+      number,
+      startedAt,
+      committed: survey.position.committed,
+      before,
+      ignored: new Set(survey.ignored),
+    };
+  }
+
+  async #capture(earlier?: Snapshot) {
     const limit = LIMITS.automaticCapture;
     try {
       refuseHome(this.#cwd);
       const reader = await this.reader(limit);
       const { workspace, scanner } = reader;
       refuseHome(workspace.root);
-      const survey = await workspace.survey({ listsIndex: true, listsIgnored: true });
+      const survey = await workspace.survey({ listsIndex: true, listsIgnored: !earlier });
       const tooLarge = new TooLarge(`What is uncommitted in ${workspace.root} is`, limit);
       if (survey.paths.size > limit.files) throw tooLarge;
-      const before = await reader.snapshot(survey);
-      const sizes = Array.from(before.files.keys(), (path) => scanner.captureOf(path)?.size ?? 0);
+      const snapshot = await reader.snapshot(survey, earlier);
+      const sizes = Array.from(snapshot.files.keys(), (path) => scanner.captureOf(path)?.size ?? 0);
       if (sizes.reduce((sum, size) => (size > LIMITS.content ? sum : sum + size), 0) > limit.bytes) throw tooLarge;
-      await this.#keep(reader, before.files);
-      const { committed } = survey.position;
-      return { id: randomUUID(), number, startedAt, committed, before, ignored: new Set(survey.ignored) };
+      return { reader, survey, snapshot };
     } catch (error) {
       throw error instanceof TooLarge ? new CaptureRefused(error.message) : error;
     }
   }
 
+  isInIgnoredFolder(running: RunningTurn): boolean {
+    const folder = relative(this.#reader?.workspace.root ?? this.#cwd, realpathSync(this.#cwd));
+    return wasIgnored(running, `${folder.replaceAll(sep, "/")}/`);
+  }
+
   /** Logs the turn, unless it changed nothing. */
   async end(running: RunningTurn): Promise<Turn | null> {
-    const reader = await this.reader();
-    const { workspace, blobs } = reader;
     const { before, ignored: _, ...start } = running;
-    const survey = await workspace.survey({ listsIndex: true });
-    const after = await reader.snapshot(survey, before);
+    const { reader, survey, snapshot: after } = await this.#capture(before);
+    const { workspace, blobs } = reader;
+    if (!(await workspace.commits.holding("", before.base.commit)))
+      throw new Error("The commit that it began on is gone.");
     const { reviewed: from } = await replayUpstream(before, [], survey.position, { workspace, blobs });
     const changes = (await compare(from, after, workspace.commits)).map((change) =>
       change.before === null && wasIgnored(running, change.path) ? { ...change, wasIgnored: true as const } : change,
@@ -100,7 +109,8 @@ export class TurnRecorder {
     const changed = (snapshot: Snapshot) =>
       changes.map(({ path }) => [path, snapshot.files.get(path) ?? null] as const);
     await this.#keep(reader, [...changed(from), ...changed(after)]);
-    const turn = { ...start, endedAt: Date.now(), madeCommits, changes };
+    const snapshot = await storeTurnSnapshot(after, reader.turnStore);
+    const turn = { ...start, endedAt: Date.now(), madeCommits, changes, snapshot };
     const key = async () => (await Key.find(this.#folder)) ?? Key.create(this.#folder);
     this.#host.append(await encodeEntry({ event: { type: "turn", turn } }, key));
     return turn;

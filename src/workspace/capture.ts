@@ -35,7 +35,7 @@ export interface Found {
   readonly bytes?: Buffer;
 }
 
-function stampOf({ size, mtimeMs, ctimeMs, ino, mode }: Stats): string {
+export function stampOf({ size, mtimeMs, ctimeMs, ino, mode }: Stats): string {
   return `${size}:${mtimeMs}:${ctimeMs}:${ino}:${mode}`;
 }
 
@@ -49,7 +49,7 @@ export class DiskReader {
   }
 
   /** `null` when the path does not exist, or lies behind a symlink. */
-  async #stat(path: string): Promise<Stats | null> {
+  async stat(path: string): Promise<Stats | null> {
     if (path !== "" && !(await this.#folder(folderOf(path)))?.isDirectory()) return null;
     const stats = await unlessAbsent(lstat(this.#workspace.locate(path)));
     if (stats === null && path === "") throw folderGone(this.#workspace.root);
@@ -57,14 +57,14 @@ export class DiskReader {
   }
 
   #folder(path: string): Promise<Stats | null> {
-    const stats = this.#folders.get(path) ?? this.#stat(path);
+    const stats = this.#folders.get(path) ?? this.stat(path);
     this.#folders.set(path, stats);
     return stats;
   }
 
   /** For a path that is gone, the time is that of the nearest folder that is left. */
   async timeAndSize(path: string): Promise<{ mtime: number; size: number }> {
-    const stats = await this.#stat(path).catch((error) => {
+    const stats = await this.stat(path).catch((error) => {
       if (hasCode(error, "EACCES", "EPERM")) return null;
       throw error;
     });
@@ -73,7 +73,7 @@ export class DiskReader {
   }
 
   async read(path: string): Promise<Buffer | null> {
-    const stats = await this.#stat(path);
+    const stats = await this.stat(path);
     const location = this.#workspace.locate(path);
     if (stats?.isSymbolicLink()) return unlessAbsent(readlink(location, "buffer"));
     return stats?.isFile() ? unlessAbsent(readFile(location, { flag: READ_FLAGS })) : null;
@@ -84,7 +84,7 @@ export class DiskReader {
     const support = await this.#workspace.ownerOf(path).repository.diskSupport();
     let stats: Stats | null = null;
     try {
-      stats = await this.#stat(path);
+      stats = await this.stat(path);
       if (stats?.isDirectory()) {
         const inner = await this.#captureRepository(path, stats, committed);
         if (inner) return { capture: inner };

@@ -9,8 +9,8 @@ import { mapPaced } from "./pace.ts";
 import type { StateFolder } from "./state-folder.ts";
 
 /**
- * Blobs in a bare repository that `git cat-file` can read: `objects` has those that do not fit in the log, and `turns`
- * those of the snapshots around turns, which expire and are not worth a flush each.
+ * Blobs in a bare repository that `git cat-file` can read: `objects` has those that do not fit in the log, `undo` what was
+ * overwritten, and `turns` those of the snapshots around turns, which expire and are not worth a flush each.
  * Objects go in and out already deflated: isomorphic-git would do that on the event loop, and only knows SHA-1.
  */
 export class ObjectStore {
@@ -19,11 +19,11 @@ export class ObjectStore {
   readonly #repository: { fs: { promises: typeof fs }; gitdir: string };
   #created = false;
 
-  constructor(folder: StateFolder, name: "objects" | "turns") {
+  constructor(folder: StateFolder, name: "objects" | "turns" | "undo") {
     this.#objects = `${name}.git/objects`;
     this.#folder = folder;
     const writeFile = (file: unknown, data: unknown) =>
-      folder.write(relative(folder.path, String(file)), data as string | Buffer, name === "objects");
+      folder.write(relative(folder.path, String(file)), data as string | Buffer, name !== "turns");
     const mkdir = (path: unknown) => folder.makeFolder(relative(folder.path, String(path)));
     this.#repository = {
       fs: { promises: { ...fs, writeFile, mkdir } as typeof fs },

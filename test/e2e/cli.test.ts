@@ -71,7 +71,7 @@ test("a plain folder's checkpoint still applies after the folder has moved", asy
 });
 
 test.each([
-  [["status", "--dir", "missing"], /missing is gone/],
+  [["status", "--dir", "missing"], /missing is not a folder/],
   [["status", "--jsno"], /unknown option/],
   [["stats"], /unknown command/],
 ])("%j fails with its cause, and prints nothing else", (args, cause) => {

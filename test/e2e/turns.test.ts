@@ -236,3 +236,27 @@ test("what turns have stored expires after 30 days", async () => {
     )
     .toEqual([false, true]);
 });
+
+test("a card does not blame a turn for files that are no longer ignored, and /fsrisk counts what turns committed", async () => {
+  const place = workspace({ ".gitignore": ".env\n" });
+  place.repo.write({ ".env": `KEY=${SECRET}\n` });
+  const pi = startAgent(place);
+  await pi.turn(bash("echo > .gitignore; git commit -qam Agent"));
+  await pi.command("/fsrisk");
+  const [turn, unreviewed] = await cardsOf(pi, 2);
+  expect([pathsOf(turn), turn.unignored, pathsOf(unreviewed)]).toEqual([[".gitignore"], 1, [".env", ".gitignore"]]);
+});
+
+test("capture goes on after the repository is deleted, and says so if git ignores pi's folder", async () => {
+  const place = workspace({ ".gitignore": "scratch/\n" });
+  const inIgnored = startAgent({
+    ...place,
+    repo: { root: join(place.repo.write({ "scratch/a": "" }).root, "scratch") },
+  });
+  await inIgnored.turn(bash("true"));
+  expect(warningsOf(inIgnored)).toEqual([expect.stringContaining("Git ignores this folder")]);
+  const pi = startAgent(place);
+  await pi.turn(bash("rm -rf .git"));
+  await pi.turn(write("a", "1\n"));
+  expect(pathsOf((await cardsOf(pi, 1))[0])).toEqual(["a"]);
+});

@@ -3,8 +3,10 @@ import "./ui/controls.css";
 import { effect } from "@preact/signals";
 import { Unplug } from "lucide";
 import { render } from "preact";
+import { RevertAll } from "./decide/revert-all.tsx";
 import { MainArea } from "./diff/main-area.tsx";
 import { Sidebar } from "./files/sidebar.tsx";
+import { HistoryDialog } from "./history/dialog.tsx";
 import { connectToHost, link } from "./state/host.ts";
 import { followRounds } from "./state/navigation.ts";
 import { theme } from "./state/preferences.ts";
@@ -36,6 +38,8 @@ function App() {
           <CommentPanel />
         </div>
         <Toasts />
+        <RevertAll />
+        <HistoryDialog />
         <Help groups={KEY_GROUPS} />
       </div>
     </>

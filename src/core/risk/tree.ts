@@ -55,6 +55,12 @@ const STATUS_LETTERS: Record<Status, string> = { added: "A", deleted: "D", modif
 /** Cells. Counts are dropped rather than leave names less room than this, and guides rather than half of it. */
 const NAME_ROOM = 22;
 const REASON_ROOM = 12;
+const USUAL_REASON = "credential added".length;
+
+export function riskiestFirst(a: TreeFile, b: TreeFile): number {
+  const size = ({ added, removed }: TreeFile) => (added ?? 0) + (removed ?? 0);
+  return b.risk.score - a.risk.score || size(b) - size(a) || (a.path < b.path ? -1 : 1);
+}
 
 export function totalsOf(files: readonly TreeFile[]): Totals {
   const totals = { files: files.length, high: 0, medium: 0, low: 0, added: 0, removed: 0 };
@@ -73,7 +79,7 @@ export function drawTotal(totals: Totals, canvas: Canvas): string {
 
 /** One row a file under its folders, the riskiest first. */
 export function drawTree(files: readonly TreeFile[], options: TreeOptions): string[] {
-  const ranked = files.toSorted((a, b) => b.risk.score - a.risk.score || (a.path < b.path ? -1 : 1));
+  const ranked = files.toSorted(riskiestFirst);
   // A line that stands for one file would take the room of that file.
   const shown = options.expanded || files.length <= COMPACT_FILES + 1 ? ranked : ranked.slice(0, COMPACT_FILES);
   const lines = drawRows(rowsOf(shown), options);
@@ -148,7 +154,10 @@ function drawRows(rows: readonly Row[], canvas: Canvas): string[] {
   const levelCells = "  HIGH".length;
   const detailCells = "  M".length + (added && added + 1) + (removed && removed + 1);
   const detailed = width - levelCells - detailCells >= Math.min(names, NAME_ROOM);
-  const nameRoom = Math.max(0, Math.min(names, width - levelCells - (detailed ? detailCells : 0)));
+  const spare = width - levelCells - (detailed ? detailCells : 0);
+  // One long name does not take every row's reason away.
+  const besideReasons = spare - 2 - USUAL_REASON;
+  const nameRoom = Math.max(0, Math.min(names, detailed && besideReasons >= NAME_ROOM ? besideReasons : spare));
   const reasonRoom = detailed ? width - nameRoom - levelCells - detailCells - 2 : 0;
 
   return rows.map((row) => {

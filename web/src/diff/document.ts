@@ -1,15 +1,22 @@
 import type { View } from "../../../src/core/listing.ts";
 import type { Side } from "../../../src/core/thread.ts";
+import { comparison } from "../state/review.ts";
 
 export const PANES = ["before", "after"] as const;
 export type Pane = (typeof PANES)[number];
 
-export const PANE_NAMES: Record<View, Record<Pane, string>> = {
+const PANE_NAMES: Record<View, Record<Pane, string>> = {
   reviewed: { before: "Reviewed", after: "Current" },
   head: { before: "HEAD", after: "Current" },
   turn: { before: "Before the turn", after: "After the turn" },
   upstream: { before: "Reviewed", after: "With upstream's changes" },
+  settled: { before: "Without the change", after: "With the change" },
+  picked: { before: "Before", after: "After" },
 };
+
+export function paneNamesOf(view: View): Record<Pane, string> {
+  return (view === "picked" && comparison.value) || PANE_NAMES[view];
+}
 
 export function paneOf(side: Side): Pane {
   return side === "current" ? "after" : "before";

@@ -48,6 +48,7 @@ export class Editors {
   readonly single: editor.IStandaloneCodeEditor;
   models: Models | null = null;
   isInline = false;
+  ignoresWhitespace = false;
   readonly #monaco: Monaco;
   readonly #hosts: Record<"diff" | "single", HTMLElement>;
 
@@ -103,6 +104,7 @@ export class Editors {
   configure({ theme, inline, fullFile, wrap, ignoreWhitespace }: DisplayOptions): void {
     const wordWrap = wrap ? "on" : "off";
     this.isInline = inline;
+    this.ignoresWhitespace = ignoreWhitespace;
     this.#monaco.editor.setTheme(`review-${theme}`);
     this.single.updateOptions({ wordWrap });
     this.diff.updateOptions({
@@ -112,7 +114,7 @@ export class Editors {
       hideUnchangedRegions: { enabled: !fullFile, contextLineCount: 4, minimumLineCount: 4 },
     });
     // The diff editor turns the minimap off at each update, and leaves the left pane unwrapped after inline mode.
-    this.diff.getModifiedEditor().updateOptions({ minimap: MINIMAP });
+    this.diff.getModifiedEditor().updateOptions({ minimap: MINIMAP, glyphMargin: true });
     if (!inline) this.diff.getOriginalEditor().updateOptions({ wordWrapOverride2: "inherit" });
   }
 

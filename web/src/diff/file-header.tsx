@@ -1,7 +1,17 @@
-import { ArrowDown, ArrowUp, MessageSquarePlus, Pilcrow, Rows2, TextWrap, UnfoldVertical } from "lucide";
+import {
+  ArrowDown,
+  ArrowUp,
+  MessageSquarePlus,
+  Pilcrow,
+  Rows2,
+  SquareArrowOutUpRight,
+  TextWrap,
+  UnfoldVertical,
+} from "lucide";
 import { statusOf } from "../../../src/core/listing.ts";
 import { folderOf, nameOf } from "../../../src/core/paths.ts";
 import { printablePath } from "../../../src/core/text.ts";
+import { openInEditor } from "../decide/commands.ts";
 import { Counts, StatusLetter } from "../files/file-facts.tsx";
 import { ignoreWhitespace, preferences, togglePreference } from "../state/preferences.ts";
 import { files } from "../state/review.ts";
@@ -44,6 +54,13 @@ export function FileHeader({ shown }: { shown: Presented }) {
         <Icon icon={MessageSquarePlus} />
         <span class="wide-only">Add file note</span>
       </button>
+      <IconButton
+        icon={SquareArrowOutUpRight}
+        label="Open in editor"
+        keys="g"
+        disabled={!file?.disk}
+        onClick={openInEditor}
+      />
       <div class="tools">
         <IconButton icon={ArrowUp} label="Previous change" keys="k" disabled={!isDiff} onClick={step(-1)} />
         <IconButton icon={ArrowDown} label="Next change" keys="j" disabled={!isDiff} onClick={step(1)} />

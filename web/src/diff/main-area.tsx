@@ -1,14 +1,16 @@
 import { CircleCheck, Equal, FileQuestionMark, LoaderCircle } from "lucide";
 import { useLayoutEffect, useRef } from "preact/hooks";
 import type { View } from "../../../src/core/listing.ts";
+import { HunkControls } from "../decide/controls.tsx";
+import { FileHistory } from "../history/file-history.tsx";
 import { selectedPath, upstreamFiles, view, viewFiles } from "../state/navigation.ts";
 import { ignoreWhitespace, preferences } from "../state/preferences.ts";
-import { baseline, lastTurn } from "../state/review.ts";
+import { baseline, lastTurn, settledFiles } from "../state/review.ts";
 import { commentCounts, typingIn } from "../threads/comments.ts";
 import { FileNotes, LineComments } from "../threads/file-comments.tsx";
 import { formatTime } from "../ui/format.ts";
 import { Placeholder } from "../ui/placeholder.tsx";
-import { PANE_NAMES } from "./document.ts";
+import { paneNamesOf } from "./document.ts";
 import { FileHeader } from "./file-header.tsx";
 import { Pictures } from "./pictures.tsx";
 import { type Presented, presented, requested, startPresenting, surface } from "./presenter.ts";
@@ -17,7 +19,7 @@ import "./diff.css";
 
 function PaneLabels({ shown: { document, view } }: { shown: Presented }) {
   if (!document) return null;
-  const { before: left, after: right } = PANE_NAMES[view];
+  const { before: left, after: right } = paneNamesOf(view);
   if (!document.before || !document.after)
     return <div class="pane-labels">{<span>{document.after ? right : left}</span>}</div>;
   const isSplit = !preferences.value.inline;
@@ -42,6 +44,14 @@ function Remarks({ shown }: { shown: Presented }) {
 function NothingToReview() {
   const at = baseline.value?.checkpointAt;
   const unchanged = upstreamFiles.value.length > 0 ? "Only what came from upstream has changed" : "Nothing has changed";
+  if (view.value === "picked") return <Placeholder icon={Equal} title="No differences" />;
+  if (view.value === "reviewed" && settledFiles.value.length > 0) {
+    return (
+      <Placeholder icon={CircleCheck} tone="good" title="Every file is decided">
+        <p>Finish review ends the round, and tells the agent your comments and reverts.</p>
+      </Placeholder>
+    );
+  }
   if (view.value === "turn") {
     const turn = lastTurn.value;
     return (
@@ -119,9 +129,11 @@ export function MainArea() {
       {shown && <PaneLabels shown={shown} />}
       <div class={shown?.pictures && !shown.document && !shown.undrawn ? "stage idle" : "stage"}>
         <div ref={container} />
+        {drawing && <HunkControls surface={drawing} />}
         {shown && drawing && <LineComments shown={shown} surface={drawing} />}
         <Stand shown={shown} />
       </div>
+      {shown && <FileHistory path={shown.path} />}
     </main>
   );
 }

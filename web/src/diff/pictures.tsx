@@ -1,6 +1,6 @@
 import { useState } from "preact/hooks";
 import { formatSize } from "../ui/format.ts";
-import { PANE_NAMES, PANES } from "./document.ts";
+import { PANES, paneNamesOf } from "./document.ts";
 import type { Presented } from "./presenter.ts";
 import type { Picture } from "./reading.ts";
 
@@ -38,7 +38,7 @@ export function Pictures({ shown: { pictures, view, document, undrawn } }: { sho
   return (
     <div class={document || undrawn ? "pictures above" : "pictures"}>
       {PANES.map(
-        (pane) => pictures[pane] && <Figure key={pane} picture={pictures[pane]} name={PANE_NAMES[view][pane]} />,
+        (pane) => pictures[pane] && <Figure key={pane} picture={pictures[pane]} name={paneNamesOf(view)[pane]} />,
       )}
     </div>
   );

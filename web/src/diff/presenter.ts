@@ -21,6 +21,7 @@ import { Surface } from "./surface.ts";
 export interface Presented extends Reading {
   readonly path: string;
   readonly view: View;
+  readonly from?: string;
   /** False once the file no longer differs in this view. */
   readonly isListed: boolean;
 }
@@ -86,13 +87,13 @@ function follow(path: string, view: View, baseline: string, ready: Promise<Surfa
     await Promise.all(anchors.map((lines) => findPlace(path, lines, reading[paneOf(lines.side)])));
     if (reading.document && isCurrent) await (await ready).prepare(reading.document);
     if (!isCurrent) return;
-    presented.value = { ...reading, path, view, isListed: true };
+    presented.value = { ...reading, path, view, from: file[view].from, isListed: true };
     await nextFrame();
     await surface.peek()?.settled();
     if (!isCurrent || reading.undrawn?.unseen || round.peek() !== baseline) return;
     prepareNeighbours(ready).catch(reportUnlessDisconnected);
     const coversPending = view === "head" || sameEntry(reading.before, file.reviewed?.before ?? null);
-    if (view === "upstream" || !coversPending || !sameEntry(reading.after, file.disk)) return;
+    if (view === "upstream" || view === "settled" || !coversPending || !sameEntry(reading.after, file.disk)) return;
     const seen = { path, entry: reading.after };
     applyUpdate({ opened: [seen] });
     ask({ type: "shown", baseline, file: seen }).catch(reportUnlessDisconnected);

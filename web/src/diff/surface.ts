@@ -1,10 +1,11 @@
 import { signal } from "@preact/signals";
 import { LRUCache } from "lru-cache";
 import type { editor, IPosition } from "monaco-editor/editor";
-import type { Range } from "../../../src/core/diff.ts";
+import type { Hunk, Range } from "../../../src/core/diff.ts";
 import type { DiffDocument, Pane } from "./document.ts";
 import { type CodeEditor, type DisplayOptions, Editors } from "./editors.ts";
 import { addCommentGutter, linesOfSelection } from "./gutter.ts";
+import { hunksOf } from "./hunks.ts";
 import type { Monaco } from "./load-monaco.ts";
 import { Models } from "./models.ts";
 import { Zones } from "./zones.ts";
@@ -18,6 +19,12 @@ export class Surface {
   readonly split = signal(0);
   /** Monaco ran out of time, and marks the whole file as one change. */
   readonly gaveUp = signal(false);
+  /** The changes that are drawn, and the document that they are of. */
+  readonly drawn = signal<{ readonly document?: DiffDocument; readonly hunks: readonly Hunk[] }>({ hunks: [] });
+  /** The cursor's line in the right pane, counted from zero. */
+  readonly line = signal(0);
+  /** Goes up whenever lines move on screen. */
+  readonly layouts = signal(0);
   readonly #monaco: Monaco;
   readonly #editors: Editors;
   /** Disposal waits a turn, as the diff editor lets go of a model only then. */
@@ -42,6 +49,15 @@ export class Surface {
       this.split.value = width;
     });
     editors.diff.onDidUpdateDiff(() => this.#markChanges());
+    const right = editors.diff.getModifiedEditor();
+    const moved = () => {
+      this.layouts.value = this.layouts.peek() + 1;
+    };
+    for (const listen of [right.onDidScrollChange, right.onDidContentSizeChange, right.onDidLayoutChange])
+      listen(moved);
+    right.onDidChangeCursorPosition(({ position }) => {
+      this.line.value = position.lineNumber - 1;
+    });
   }
 
   configure(options: DisplayOptions): void {
@@ -75,6 +91,8 @@ export class Surface {
     const hadFocus = editors.all.some((codeEditor) => codeEditor.hasTextFocus());
     if (previous) this.#viewStates.set(previous.document.key, this.#current.saveViewState() as ViewState);
     editors.set(document && this.#modelsFor(document));
+    // Cached models have the same text, but not the same document.
+    if (document) editors.models?.update(document);
     this.#pane = "after";
     this.#markChanges();
     if (!document) return;
@@ -82,6 +100,7 @@ export class Surface {
     this.zones.draw();
     if (state) this.#current.restoreViewState(state);
     else this.#goTo(this.#changes()[0]);
+    this.line.value = (editors.main.getPosition()?.lineNumber ?? 1) - 1;
     if (hadFocus) this.focus();
   }
 
@@ -110,6 +129,10 @@ export class Surface {
       };
     };
     const changes = models?.viewModel ? (diff.getLineChanges() ?? []) : [];
+    this.drawn.value = {
+      document: models?.document,
+      hunks: models ? hunksOf(changes, models.document, this.#editors.ignoresWhitespace) : [],
+    };
     this.#marks[0]?.set(
       changes.map(({ modifiedStartLineNumber: first, modifiedEndLineNumber: last }) =>
         mark(first, last || first, last === 0),
@@ -124,6 +147,27 @@ export class Surface {
       diff as unknown as { getDiffComputationResult(): { quitEarly: boolean } | null }
     ).getDiffComputationResult();
     this.gaveUp.value = result?.quitEarly ?? false;
+  }
+
+  /** Where a hunk starts on screen, in pixels of the stage. `null` while it is out of sight. */
+  placeOf({ before, after }: Hunk): { top: number; left: number; right: number } | null {
+    const { diff, isInline } = this.#editors;
+    const right = diff.getModifiedEditor();
+    const { height, glyphMarginLeft, contentLeft, contentWidth, verticalScrollbarWidth } = right.getLayoutInfo();
+    const gap = () =>
+      isInline
+        ? after.start && right.getBottomForLineNumber(after.start)
+        : diff.getOriginalEditor().getTopForLineNumber(before.start + 1);
+    const top = (after.end > after.start ? right.getTopForLineNumber(after.start + 1) : gap()) - right.getScrollTop();
+    const split = this.split.value;
+    return top < -20 || top > height
+      ? null
+      : { top, left: split + glyphMarginLeft, right: split + contentLeft + contentWidth - verticalScrollbarWidth };
+  }
+
+  /** Puts the cursor on a hunk, which the keys then act on. */
+  select({ after }: Hunk): void {
+    this.#goTo({ lineNumber: Math.max(1, after.end > after.start ? after.start + 1 : after.start), column: 1 });
   }
 
   /** Where each change begins in the right pane. */
@@ -172,6 +216,11 @@ export class Surface {
 
   find(): void {
     if (this.focus()) this.#focused.trigger("keyboard", "actions.find", null);
+  }
+
+  /** The cursor's line in the file as it is now, counted from one. */
+  currentLine(): number {
+    return this.#editors.main.getPosition()?.lineNumber ?? 1;
   }
 
   /** The selected lines, or the cursor's, in the pane that had the focus last. */

@@ -1,15 +1,17 @@
 import { UserPen } from "lucide";
-import { RiskBadge } from "../files/file-facts.tsx";
+import { FileButtons } from "../decide/controls.tsx";
+import { Decision, RiskBadge } from "../files/file-facts.tsx";
 import { risks } from "../state/navigation.ts";
 import { files } from "../state/review.ts";
 import { Icon } from "../ui/icon.tsx";
 import type { Presented } from "./presenter.ts";
 
-/** Why the file deserves a look, and who changed it. Its height is fixed, so the diff stays put as that changes. */
+/** Why the file deserves a look, who changed it, and what to do with it. Its height is fixed, so the diff stays put as that changes. */
 export function Triage({ shown: { path, view, isListed } }: { shown: Presented }) {
   if (!isListed || view === "upstream") return null;
-  const risk = risks.value.get(path);
-  const { turn, outside } = files.value.get(path)?.by ?? {};
+  const risk = view === "settled" ? undefined : risks.value.get(path);
+  const file = files.value.get(path);
+  const { turn, outside } = (view !== "picked" && file?.by) || {};
   return (
     <div class="triage">
       {risk && <RiskBadge risk={risk} withScore />}
@@ -19,10 +21,16 @@ export function Triage({ shown: { path, view, isListed } }: { shown: Presented }
       {outside && (
         <span class="outside">
           <Icon icon={UserPen} size={13} />
-          Changed outside any turn
+          <span class="wide-only">Changed outside any turn</span>
         </span>
       )}
       {turn !== undefined && <span title="The last turn that touched this file">Turn {turn}</span>}
+      {file && view !== "picked" && (
+        <span class={view === "settled" ? "" : "wide-only"}>
+          <Decision file={file} />
+        </span>
+      )}
+      <FileButtons />
     </div>
   );
 }

@@ -1,4 +1,4 @@
-import { Check, MessageSquare, UserPen } from "lucide";
+import { Check, MessageSquare, RotateCcw, UserPen } from "lucide";
 import type { LineCounts } from "../../../src/core/diff.ts";
 import { LIMITS } from "../../../src/core/limits.ts";
 import { type IndexMark, type ListedFile, type Status, statusOf, type View } from "../../../src/core/listing.ts";
@@ -6,7 +6,7 @@ import { nameOf } from "../../../src/core/paths.ts";
 import { LEVEL_LABELS, type Risk } from "../../../src/core/risk/assess.ts";
 import { plural, printablePath } from "../../../src/core/text.ts";
 import { sameEntry } from "../../../src/core/version.ts";
-import { risks } from "../state/navigation.ts";
+import { risks, tab } from "../state/navigation.ts";
 import { opened } from "../state/review.ts";
 import { commentCounts } from "../threads/comments.ts";
 import { formatSize } from "../ui/format.ts";
@@ -50,9 +50,20 @@ export function RiskBadge({ risk, withScore }: { risk: Risk; withScore?: boolean
   );
 }
 
+export function Decision({ file: { reviewed, decision } }: { file: ListedFile }) {
+  if (reviewed) return <span class="decision">Pending</span>;
+  if (!decision) return null;
+  return (
+    <span class={`decision ${decision}`}>
+      <Icon icon={decision === "accepted" ? Check : RotateCcw} size={12} />
+      {decision === "accepted" ? "Accepted" : "Reverted"}
+    </span>
+  );
+}
+
 /** A row names only a risk that stands out. */
 function notableRisk({ path }: ListedFile, view: View): Risk | undefined {
-  const risk = view === "upstream" ? undefined : risks.value.get(path);
+  const risk = view === tab.value ? risks.value.get(path) : undefined;
   return risk?.level === "low" ? undefined : risk;
 }
 
@@ -72,6 +83,8 @@ export function describeFile(file: ListedFile, view: View): string {
   const progress = {
     head: file.reviewed ? "pending" : "reviewed",
     reviewed: attentionOf(file),
+    settled: file.decision,
+    picked: undefined,
     turn: file.reviewed ? "pending" : "reviewed",
     upstream: "from upstream",
   };
@@ -102,7 +115,9 @@ export function FileFacts({ file, view, folder }: { file: ListedFile; view: View
     <>
       <StatusLetter status={status} />
       <span class="label">
-        <span class={`name ${status} ${isUnread ? "unread" : ""}`}>{printablePath(nameOf(file.path))}</span>
+        <span class={`name ${status} ${isUnread ? "unread" : ""} ${view === "settled" ? "muted" : ""}`}>
+          {printablePath(nameOf(file.path))}
+        </span>
         {folder && <span class="folder">{printablePath(folder)}</span>}
       </span>
       {file.index && (
@@ -120,7 +135,13 @@ export function FileFacts({ file, view, folder }: { file: ListedFile; view: View
           {comments}
         </span>
       )}
-      {size ? <span class="counts muted">{size}</span> : <Counts lines={file[view]?.lines} />}
+      {view === "settled" ? (
+        <Decision file={file} />
+      ) : size ? (
+        <span class="counts muted">{size}</span>
+      ) : (
+        <Counts lines={file[view]?.lines} />
+      )}
       {(view === "head" || view === "turn") && (
         <span class={file.reviewed ? "mark pending" : "mark reviewed"}>
           {!file.reviewed && <Icon icon={Check} size={13} />}

@@ -1,8 +1,9 @@
 import { computed, useSignal, useSignalEffect } from "@preact/signals";
-import { ChevronDown, ChevronRight } from "lucide";
+import { CheckCheck, ChevronDown, ChevronRight } from "lucide";
 import type { ListedFile, View } from "../../../src/core/listing.ts";
 import { folderOf } from "../../../src/core/paths.ts";
 import { plural, printablePath } from "../../../src/core/text.ts";
+import { acceptFolder } from "../decide/commands.ts";
 import { focusDiff } from "../diff/presenter.ts";
 import { goToFile, recentFiles, selectedPath, tab, view } from "../state/navigation.ts";
 import { files } from "../state/review.ts";
@@ -76,6 +77,7 @@ export function FileTree() {
     return {
       ...common,
       "aria-expanded": !isCollapsed(row.key),
+      "aria-label": row.kind === "folder" ? printablePath(row.label) : undefined,
       title: printablePath(row.label),
       onClick: () => {
         moveTo(row);
@@ -86,6 +88,21 @@ export function FileTree() {
           {indent}
           <Icon icon={isCollapsed(row.key) ? ChevronRight : ChevronDown} size={14} />
           <span class={`label muted ${row.kind}-name`}>{printablePath(row.label)}</span>
+          {row.kind === "folder" && tab.value === "reviewed" && !row.key.startsWith("/") && (
+            <button
+              type="button"
+              class="icon-button"
+              tabIndex={-1}
+              aria-label="Accept folder"
+              title="Accept folder (M)"
+              onClick={(event) => {
+                event.stopPropagation();
+                void acceptFolder(row.key.slice(0, -1));
+              }}
+            >
+              <Icon icon={CheckCheck} size={14} />
+            </button>
+          )}
           {row.kind === "group" && <span class="counts muted">{plural(row.count, "file")}</span>}
         </>
       ),

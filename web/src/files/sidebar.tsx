@@ -1,6 +1,8 @@
-import { ArrowDownWideNarrow, Search } from "lucide";
+import { ArrowDownWideNarrow, CheckCheck, RotateCcw, Search } from "lucide";
 import { createRef } from "preact";
 import { SIDEBAR_WIDTH } from "../../../src/core/preferences.ts";
+import { acceptFolder } from "../decide/commands.ts";
+import { askToRevertAll } from "../decide/revert-all.tsx";
 import { focusDiff } from "../diff/presenter.ts";
 import { filter, goToFile, matchingFiles, recentFiles, selectedPath, tab, viewFiles } from "../state/navigation.ts";
 import { prefer, preferences, preview, togglePreference } from "../state/preferences.ts";
@@ -130,9 +132,27 @@ export function Sidebar() {
         <RecentList />
       </section>
       <section class="tree">
-        <h2>
-          Files <Totals />
-        </h2>
+        <header>
+          <h2>
+            Files <Totals />
+          </h2>
+          {tab.value === "reviewed" && (
+            <>
+              <IconButton
+                icon={RotateCcw}
+                label="Revert all"
+                disabled={viewFiles.value.length === 0}
+                onClick={askToRevertAll}
+              />
+              <IconButton
+                icon={CheckCheck}
+                label="Accept all"
+                disabled={viewFiles.value.length === 0}
+                onClick={() => acceptFolder("")}
+              />
+            </>
+          )}
+        </header>
         <FileTree />
       </section>
       <Resizer />

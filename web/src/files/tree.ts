@@ -1,6 +1,15 @@
 import { computed, signal } from "@preact/signals";
 import type { ListedFile, View } from "../../../src/core/listing.ts";
-import { filter, matchingFiles, recentFiles, selectedPath, tab, upstreamFiles, view } from "../state/navigation.ts";
+import {
+  filter,
+  matchingFiles,
+  matchingSettled,
+  recentFiles,
+  selectedPath,
+  tab,
+  upstreamFiles,
+  view,
+} from "../state/navigation.ts";
 import { preferences } from "../state/preferences.ts";
 
 /** A folder's key ends in a slash, and starts the key of every row in it. */
@@ -57,12 +66,13 @@ function flatten(folder: Folder, parent: string, depth: number, shown: View, row
     flatten(child, key, depth + 1, shown, rows);
   }
   for (const [name, file] of sorted(folder.files))
-    rows.push({ kind: "file", key: parent + name, depth, file, view: shown });
+    rows.push({ kind: "file", key: parent + name, depth, file, view: file[shown] ? shown : "settled" });
   return rows;
 }
 
 const allRows = computed(() => {
-  const rows = flatten(buildTree(matchingFiles.value.filter((file) => !file.generated)), "", 0, tab.value, []);
+  const listed = [...matchingFiles.value, ...matchingSettled.value];
+  const rows = flatten(buildTree(listed.filter((file) => !file.generated)), "", 0, tab.value, []);
   const addGroup = (key: string, label: string, files: readonly ListedFile[], shown: View) => {
     if (files.length === 0) return;
     rows.push({ kind: "group", key, depth: 0, label, count: files.length });
@@ -71,7 +81,7 @@ const allRows = computed(() => {
   addGroup(
     GROUPS.generated,
     "Generated",
-    matchingFiles.value.filter((file) => file.generated),
+    listed.filter((file) => file.generated),
     tab.value,
   );
   addGroup(GROUPS.upstream, "From upstream", upstreamFiles.value, "upstream");
@@ -107,7 +117,7 @@ export function expandTo(key: string): void {
 /**
  * The file after or before the selected one, by risk if the list is, or else in the tree's order, which does not
  * change as the agent writes.
- * It does not lead into a folded group.
+ * It leads neither into a folded group nor to a settled file.
  */
 export function neighbour(step: 1 | -1): (TreeRow & { kind: "file" }) | undefined {
   const folded = Object.values(GROUPS).filter(isCollapsed);
@@ -118,6 +128,9 @@ export function neighbour(step: 1 | -1): (TreeRow & { kind: "file" }) | undefine
     const ranks = new Map(recentFiles.value.map((file, rank) => [file, rank]));
     rows.sort((a, b) => (ranks.get(a.file) ?? ranks.size) - (ranks.get(b.file) ?? ranks.size));
   }
-  const index = rows.findIndex((row) => row.file.path === selectedPath.value && row.view === view.value);
-  return index < 0 ? rows.at(step > 0 ? 0 : -1) : rows.at((index + step) % rows.length);
+  if (step < 0) rows.reverse();
+  const index = rows.findIndex(
+    (row) => row.file.path === selectedPath.value && (row.view === "upstream") === (view.value === "upstream"),
+  );
+  return [...rows.slice(index + 1), ...rows.slice(0, index + 1)].find((row) => row.view !== "settled");
 }

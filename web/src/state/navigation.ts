@@ -2,12 +2,22 @@ import { batch, computed, effect, signal, untracked } from "@preact/signals";
 import { type ListedFile, VIEWS, type View } from "../../../src/core/listing.ts";
 import { risksOf } from "../../../src/core/risk/rank.ts";
 import { preferences } from "./preferences.ts";
-import { baseline, files, lastTurn, moves, riskSettings, wantedView, workspace } from "./review.ts";
+import {
+  baseline,
+  comparison,
+  files,
+  lastTurn,
+  moves,
+  riskSettings,
+  settledFiles,
+  wantedView,
+  workspace,
+} from "./review.ts";
 
 /** The view of the file on screen. */
 export const view = signal<View>("reviewed");
-/** The view that the lists show. What came from upstream is a group within Since review. */
-export const tab = computed(() => (view.value === "upstream" ? "reviewed" : view.value));
+/** The view that the lists show. What came from upstream, and what is settled, are listed within Since review. */
+export const tab = computed(() => (view.value === "upstream" || view.value === "settled" ? "reviewed" : view.value));
 export const filter = signal("");
 /** It stays when the file leaves the view, so that nothing jumps under the reader. */
 export const selectedPath = signal<string | null>(null);
@@ -20,7 +30,9 @@ export const risks = computed(() =>
 );
 
 export const tabs = computed(() =>
-  workspace.value?.isPlain ? (["reviewed", "turn"] as const) : (["reviewed", "head", "turn"] as const),
+  (["reviewed", "head", "turn", "picked"] as const).filter((one) =>
+    one === "head" ? !workspace.value?.isPlain : one !== "picked" || comparison.value,
+  ),
 );
 
 /** Every word of the filter must be somewhere in the path. */
@@ -31,6 +43,7 @@ function matching(all: readonly ListedFile[]): readonly ListedFile[] {
 }
 
 export const matchingFiles = computed(() => matching(viewFiles.value));
+export const matchingSettled = computed(() => (tab.value === "reviewed" ? matching(settledFiles.value) : []));
 export const upstreamFiles = computed(() =>
   tab.value === "reviewed" ? matching([...files.value.values()].filter((file) => file.upstream)) : [],
 );
@@ -52,7 +65,7 @@ export function isInView(path: string | null): boolean {
 
 function selectNewestUnlessListed(): void {
   if (isInView(selectedPath.value)) return;
-  if (view.value === "upstream") switchView("reviewed");
+  if (view.value !== tab.value) switchView("reviewed");
   else selectedPath.value = (recentFiles.value[0] ?? viewFiles.value.toSorted(newestFirst)[0])?.path ?? null;
 }
 
@@ -95,6 +108,12 @@ export function followRounds(): void {
   effect(() => {
     const wanted = wantedView.value;
     if (wanted) untracked(() => switchView(wanted.view));
+  });
+  effect(() => {
+    const file = files.value.get(selectedPath.value ?? "");
+    // It was undone, or the agent has changed it again.
+    if (view.value === "settled" && file?.reviewed) view.value = "reviewed";
+    if (view.value === "picked" && !comparison.value) untracked(() => switchView("reviewed"));
   });
   let wasEmpty = true;
   effect(() => {

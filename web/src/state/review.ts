@@ -19,15 +19,18 @@ export const moves = computed(() => summary.value.moves ?? []);
 export const lastTurn = computed(() => summary.value.turn ?? null);
 export const wantedView = computed(() => summary.value.wanted);
 export const riskSettings = computed(() => summary.value.risk);
+export const history = computed(() => summary.value.history ?? { rounds: [], turns: [], actions: [] });
+export const comparison = computed(() => summary.value.comparison ?? null);
 export const offer = computed(() => summary.value.offer ?? null);
 export const notices = computed(() => summary.value.notices ?? []);
 export const fault = computed(() => summary.value.fault ?? null);
 export const storedPreferences = computed(() => summary.value.preferences);
 export const pendingFiles = computed(() => [...files.value.values()].filter((file) => file.reviewed));
+/** Accepted or reverted in this round, with nothing left to review. */
+export const settledFiles = computed(() => [...files.value.values()].filter((file) => file.settled && !file.reviewed));
 
 export function applyUpdate(update: Update): void {
   batch(() => {
-    const round = baseline.value?.id;
     if (update.summary) summary.value = { ...summary.value, ...update.summary };
     if (update.reset || update.files?.length || update.gone?.length) {
       const next = new Map(update.reset ? [] : files.value);
@@ -36,7 +39,7 @@ export function applyUpdate(update: Update): void {
       files.value = next;
     }
     if (update.opened) {
-      const next = new Map(baseline.value?.id === round ? opened.value : []);
+      const next = new Map(update.summary?.baseline || update.reset ? [] : opened.value);
       for (const { path, entry } of update.opened) next.set(path, entry);
       opened.value = next;
     }

@@ -23,6 +23,7 @@ export function showError(error: unknown): void {
 
 export function showInfo(text: string, action?: Toast["action"]): void {
   const toast: Toast = { kind: "info", text, action };
-  toasts.value = [...toasts.peek(), toast];
+  // One that offers nothing gives way to the next.
+  toasts.value = [...toasts.peek().filter((other) => other.kind === "error" || other.action), toast];
   setTimeout(() => dismiss(toast), INFO_LIFE_MS);
 }

@@ -1,9 +1,10 @@
 import { signal } from "@preact/signals";
 import { X } from "lucide";
+import { lineLabel } from "../../../src/core/anchor.ts";
 import { entryOn } from "../../../src/core/listing.ts";
 import { printablePath } from "../../../src/core/text.ts";
-import { goToFile } from "../state/navigation.ts";
-import { baseline, files } from "../state/review.ts";
+import { goToFile, tab } from "../state/navigation.ts";
+import { baseline, comparison, files } from "../state/review.ts";
 import { insertFeedbackAgain } from "../toolbar/finish.ts";
 import { IconButton } from "../ui/icon.tsx";
 import { Card } from "./card.tsx";
@@ -38,6 +39,32 @@ function FileComment({ comment }: { comment: Comment }) {
   );
 }
 
+/** Those that were sent with the round on screen. */
+function RoundComments() {
+  const { title, threads = [] } = (tab.value === "picked" && comparison.value) || {};
+  if (threads.length === 0) return null;
+  return (
+    <>
+      <h3>{title}</h3>
+      {threads.map(({ id, number, anchor, text }) => (
+        <article key={id} class="card">
+          <header>
+            <b>#{number}</b>
+            {anchor && (
+              <button type="button" class="link path" onClick={() => goToFile(anchor.path)}>
+                {printablePath(anchor.path) + (anchor.lines ? `:${lineLabel(anchor.lines)}` : "")}
+              </button>
+            )}
+          </header>
+          {anchor?.lines?.quote && <pre class="quote">{anchor.lines.quote}</pre>}
+          <p class="text">{text}</p>
+        </article>
+      ))}
+      <h3>This round</h3>
+    </>
+  );
+}
+
 /** Every comment of this round, and the place for notes on the whole review. */
 export function CommentPanel() {
   if (!isPanelOpen.value) return null;
@@ -53,6 +80,7 @@ export function CommentPanel() {
         <IconButton icon={X} label="Hide the list" keys="a" onClick={togglePanel} />
       </header>
       <div class="cards">
+        <RoundComments />
         {notes.map((comment) => (
           <Card key={comment.id} comment={comment} />
         ))}

@@ -46,15 +46,18 @@ function CommandButton({ command, children }: { command: Command; children: Comp
 function Finished() {
   const last = lastFinish.value;
   if (!last || last.baseline !== baseline.value?.id) return null;
-  const { files, comments, stillPending } = last;
+  const { files, comments, reverts, stillPending } = last;
+  const told = [comments > 0 && plural(comments, "comment"), reverts > 0 && plural(reverts, "reverted file")].filter(
+    Boolean,
+  );
   const text = [
     `Marked ${plural(files, "file")} as reviewed.`,
-    comments > 0 && `Feedback with ${plural(comments, "comment")} is in pi's editor, for you to send.`,
+    told.length > 0 && `Feedback with ${told.join(" and ")} is in pi's editor, for you to send.`,
     stillPending > 0 && `Later edits to ${plural(stillPending, "file")} stay pending.`,
   ];
   return (
     <Banner key={last.baseline} tone={stillPending > 0 ? "warning" : "info"} text={text.filter(Boolean).join(" ")}>
-      {comments > 0 && (
+      {told.length > 0 && (
         <button type="button" onClick={insertFeedbackAgain}>
           Insert again
         </button>

@@ -2,7 +2,7 @@ import { computed, signal } from "@preact/signals";
 import { versionsToMark } from "../../../src/core/listing.ts";
 import type { Finished } from "../../../src/core/protocol.ts";
 import { ask, link } from "../state/host.ts";
-import { baseline, opened, pendingFiles } from "../state/review.ts";
+import { baseline, opened, pendingFiles, settledFiles } from "../state/review.ts";
 import { showError, showInfo } from "../state/toasts.ts";
 import { flushDrafts, writtenComments } from "../threads/comments.ts";
 
@@ -20,7 +20,8 @@ export const canFinish = computed(
     baseline.value?.lost === false &&
     !isFinishing.value &&
     !isResting.value &&
-    pendingFiles.value.length + writtenComments.value.length > 0,
+    (pendingFiles.value.length + settledFiles.value.length + writtenComments.value.length > 0 ||
+      baseline.value.hasUntoldReverts),
 );
 
 export async function finish(): Promise<void> {

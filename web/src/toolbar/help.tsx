@@ -1,27 +1,22 @@
-import { X } from "lucide";
-import { createRef } from "preact";
+import { signal } from "@preact/signals";
+import { Dialog } from "../ui/dialog.tsx";
 import { MOD } from "../ui/format.ts";
-import { IconButton } from "../ui/icon.tsx";
 import type { KeyGroup } from "./keys.ts";
 
-const dialog = createRef<HTMLDialogElement>();
+const isOpen = signal(false);
 
 export function showHelp(): void {
-  dialog.current?.showModal();
-}
-
-export function isHelpOpen(): boolean {
-  return dialog.current?.open ?? false;
+  isOpen.value = true;
 }
 
 export function Help({ groups }: { groups: readonly KeyGroup[] }) {
+  if (!isOpen.value) return null;
+  const close = () => {
+    isOpen.value = false;
+  };
   return (
-    <dialog class="help" ref={dialog} aria-label="Keyboard shortcuts">
-      <header>
-        <h2>Keyboard shortcuts</h2>
-        <IconButton icon={X} label="Back to the review" keys="Esc" onClick={() => dialog.current?.close()} />
-      </header>
-      <div class="groups">
+    <Dialog title="Keyboard shortcuts" onClose={close}>
+      <div class="help">
         {groups.map(({ title, bindings }) => (
           <section key={title}>
             <h3>{title}</h3>
@@ -38,6 +33,6 @@ export function Help({ groups }: { groups: readonly KeyGroup[] }) {
           </section>
         ))}
       </div>
-    </dialog>
+    </Dialog>
   );
 }

@@ -1,12 +1,24 @@
+import { folderOf } from "../../../src/core/paths.ts";
+import {
+  acceptFile,
+  acceptFolder,
+  acceptHunk,
+  openInEditor,
+  revertHunk,
+  revertShown,
+  undo,
+} from "../decide/commands.ts";
+import { toggleAllTicks, toggleTick } from "../decide/hunks.ts";
 import { toggleWhitespace } from "../diff/file-header.tsx";
-import { commentAtCursor, commentOnFile, surface } from "../diff/presenter.ts";
+import { commentAtCursor, commentOnFile, presented, surface } from "../diff/presenter.ts";
 import { focusFilter, stepFile } from "../files/sidebar.tsx";
+import { showHistory } from "../history/dialog.tsx";
 import { nextView } from "../state/navigation.ts";
 import { togglePreference, toggleTheme } from "../state/preferences.ts";
 import { startReviewNote, togglePanel } from "../threads/panel.tsx";
 import { belongsToIme, IS_MAC } from "../ui/format.ts";
 import { finish } from "./finish.ts";
-import { isHelpOpen, showHelp } from "./help.tsx";
+import { showHelp } from "./help.tsx";
 import { closeWindow } from "./toolbar.tsx";
 
 interface Binding {
@@ -14,6 +26,8 @@ interface Binding {
   readonly does: string;
   /** Absent where the focused element handles the key. */
   readonly run?: () => unknown;
+  /** A held key may walk through files, but must not decide one after another. */
+  readonly isDecision?: true;
 }
 
 export interface KeyGroup {
@@ -32,6 +46,7 @@ export const KEY_GROUPS: readonly KeyGroup[] = [
       { keys: "p", does: "Previous file", run: () => stepFile(-1) },
       { keys: "h", does: "Left pane", run: () => surface.value?.focus("before") },
       { keys: "l", does: "Right pane", run: () => surface.value?.focus("after") },
+      { keys: "g", does: "Open in your editor", run: openInEditor },
       { keys: "Mod+K", does: "Filter files", run: focusFilter },
       { keys: "Mod+F", does: "Find in the pane", run: () => surface.value?.find() },
     ],
@@ -45,7 +60,25 @@ export const KEY_GROUPS: readonly KeyGroup[] = [
       { keys: "a", does: "List all comments", run: togglePanel },
       { keys: "Mod+Enter", does: "Save the comment" },
       { keys: "Esc", does: "Leave it as a draft" },
-      { keys: "Mod+Shift+Enter", does: "Finish the review", run: finish },
+      { keys: "Mod+Shift+Enter", does: "Finish the review", run: finish, isDecision: true },
+    ],
+  },
+  {
+    title: "Decide",
+    bindings: [
+      { keys: "m", does: "Accept the file, and go to the next", run: acceptFile, isDecision: true },
+      {
+        keys: "M",
+        does: "Accept its folder",
+        run: () => presented.value && acceptFolder(folderOf(presented.value.path)),
+        isDecision: true,
+      },
+      { keys: "y", does: "Accept the hunk", run: acceptHunk, isDecision: true },
+      { keys: "d", does: "Revert the hunk", run: revertHunk, isDecision: true },
+      { keys: "D", does: "Revert the file", run: revertShown, isDecision: true },
+      { keys: "x", does: "Tick or untick the hunk", run: toggleTick },
+      { keys: "X", does: "Tick all or none", run: toggleAllTicks },
+      { keys: "u", does: "Undo", run: undo, isDecision: true },
     ],
   },
   {
@@ -58,14 +91,15 @@ export const KEY_GROUPS: readonly KeyGroup[] = [
       { keys: "w", does: "Wrapped lines", run: () => togglePreference("wrap") },
       { keys: "s", does: "Ignoring whitespace", run: toggleWhitespace },
       { keys: "t", does: "Light or dark", run: toggleTheme },
+      { keys: "b", does: "Rounds, turns and commits", run: showHistory },
       { keys: "?", does: "This list", run: showHelp },
     ],
   },
 ];
 
-const ACTIONS = new Map(KEY_GROUPS.flatMap(({ bindings }) => bindings.map(({ keys, run }) => [keys, run])));
+const BINDINGS = new Map(KEY_GROUPS.flatMap(({ bindings }) => bindings.map((binding) => [binding.keys, binding])));
 // A browser keeps this key for itself; Glimpse leaves it to the page.
-if (window.glimpse) ACTIONS.set("Mod+W", closeWindow);
+if (window.glimpse) BINDINGS.set("Mod+W", { keys: "Mod+W", does: "Close the window", run: closeWindow });
 
 function isTyping({ target }: KeyboardEvent): boolean {
   // Monaco's own text area only reads keys, since the editors are read-only.
@@ -84,12 +118,11 @@ function nameOf(event: KeyboardEvent): string | undefined {
 export function listenForKeys(): void {
   const handle = (event: KeyboardEvent) => {
     const name = nameOf(event);
-    const run = name === undefined || isHelpOpen() ? undefined : ACTIONS.get(name);
-    if (!run) return;
+    const binding = name === undefined || document.querySelector("dialog[open]") ? undefined : BINDINGS.get(name);
+    if (!binding?.run) return;
     event.preventDefault();
     event.stopPropagation();
-    // A held key may walk through files, but must not finish one round after another.
-    if (!(event.repeat && run === finish)) run();
+    if (!(event.repeat && binding.isDecision)) binding.run();
   };
   addEventListener("keydown", handle, { capture: true });
 }

@@ -1,19 +1,22 @@
-import { GitBranch, Keyboard, MessagesSquare, Moon, Sun, X } from "lucide";
+import { GitBranch, History, Keyboard, MessagesSquare, Moon, Sun, Undo2, X } from "lucide";
 import { plural } from "../../../src/core/text.ts";
+import { describeAction, lastAction, undo } from "../decide/commands.ts";
 import { attentionOf } from "../files/file-facts.tsx";
+import { showHistory } from "../history/dialog.tsx";
 import { ask, link } from "../state/host.ts";
 import { switchView, tab, tabs } from "../state/navigation.ts";
 import { theme, toggleTheme } from "../state/preferences.ts";
-import { pendingFiles, workspace } from "../state/review.ts";
+import { comparison, pendingFiles, settledFiles, workspace } from "../state/review.ts";
+import { showError } from "../state/toasts.ts";
 import { flushDrafts, writtenComments } from "../threads/comments.ts";
 import { isPanelOpen, togglePanel } from "../threads/panel.tsx";
 import { MOD } from "../ui/format.ts";
-import { Icon, IconButton } from "../ui/icon.tsx";
+import { Icon, IconButton, once } from "../ui/icon.tsx";
 import { canFinish, finish, isFinishing } from "./finish.ts";
 import { showHelp } from "./help.tsx";
 import "./toolbar.css";
 
-const TAB_NAMES = { reviewed: "Since review", head: "vs HEAD", turn: "Last turn" };
+const TAB_NAMES = { reviewed: "Since review", head: "vs HEAD", turn: "Last turn", picked: undefined };
 
 export async function closeWindow(): Promise<void> {
   // Whether or not the host is still there to be told, the window goes.
@@ -43,11 +46,18 @@ function Views() {
   return (
     <div class="views" role="radiogroup" aria-label="View">
       {tabs.value.map((name) => (
-        <label key={name}>
+        <label key={name} class={name}>
           <input type="radio" name="view" checked={tab.value === name} onChange={() => switchView(name)} />
-          {TAB_NAMES[name]}
+          {TAB_NAMES[name] ?? comparison.value?.title}
         </label>
       ))}
+      {comparison.value && (
+        <IconButton
+          icon={X}
+          label="Close the comparison"
+          onClick={() => ask({ type: "compare", points: null }).catch(showError)}
+        />
+      )}
     </div>
   );
 }
@@ -61,10 +71,22 @@ function Progress() {
     unopened > 0 && `${unopened.toLocaleString("en")} of ${plural(attention.length, "file")} not opened`,
     changed > 0 && `${changed} changed since opened`,
   ].filter(Boolean);
+  const done = settledFiles.value.length;
+  const total = done + attention.length;
   return (
-    <span id="progress" class="progress">
-      {parts.join(", ") || (attention.length > 0 && "All files opened")}
-    </span>
+    <>
+      <span id="progress" class="progress">
+        {parts.join(", ") || (attention.length > 0 && "All files opened")}
+      </span>
+      {done > 0 && (
+        <>
+          <div class="meter wide-only">
+            <div style={{ width: `${(100 * done) / total}%` }} />
+          </div>
+          <span class="progress">{`${done} of ${total} decided`}</span>
+        </>
+      )}
+    </>
   );
 }
 
@@ -79,6 +101,7 @@ function CommentsButton() {
 }
 
 export function Toolbar() {
+  const last = lastAction.value;
   const isDark = theme.value === "dark";
   return (
     <header class="toolbar">
@@ -86,6 +109,17 @@ export function Toolbar() {
       <Views />
       <span class="spacer" />
       <Progress />
+      <button
+        type="button"
+        class="icon-button"
+        aria-label="Undo"
+        title={last ? `Undo ${describeAction(last)} (u)` : "Undo"}
+        disabled={!last}
+        onClick={once(undo)}
+      >
+        <Icon icon={Undo2} />
+      </button>
+      <IconButton icon={History} label="History" keys="b" onClick={showHistory} />
       <CommentsButton />
       <button
         type="button"

@@ -16,7 +16,12 @@ interface IconButtonProps {
   keys?: string;
   pressed?: boolean;
   disabled?: boolean;
-  onClick: () => void;
+  onClick: (event: MouseEvent) => void;
+}
+
+/** For a button that brings something new under the pointer, which the second half of a double click must not hit. */
+export function once(act: () => unknown): (event: MouseEvent) => void {
+  return ({ detail }) => void (detail <= 1 && act());
 }
 
 export function IconButton({ icon, label, keys, pressed, disabled, onClick }: IconButtonProps) {

@@ -1,0 +1,41 @@
+import { basename } from "node:path";
+import { untoldReverts } from "../core/action.ts";
+import type { Summary } from "../core/protocol.ts";
+import type { Workspace } from "../workspace/workspace.ts";
+import type { LiveViews } from "./live.ts";
+import { baseBeforeTurns } from "./turn-view.ts";
+
+/** The parts of the summary that follow from the log, the journal and the repository. */
+export function summarize({ root, isPlain }: Workspace, views: LiveViews): Partial<Summary> {
+  const { baseline, log, journal, scanner, turns, leftBranch } = views;
+  const { state } = log;
+  const shown = turns.running ?? state.lastTurn;
+  return {
+    workspace: { name: basename(root), branch: scanner.position.branch, head: scanner.head, isPlain },
+    baseline: {
+      id: baseline.id,
+      lost: baseline.lost,
+      upstream: baseline.upstream,
+      leftBranch,
+      hasEarlierCommits: baseBeforeTurns(state, turns.running) !== undefined,
+      checkpointAt: baseline.since || null,
+      hasFeedback: state.lastFeedback !== "",
+      hasUntoldReverts: untoldReverts(state, journal.entries).length > 0,
+    },
+    turn: shown ? { number: shown.number, isRunning: shown === turns.running } : null,
+    history: {
+      rounds: state.rounds.map(({ id, createdAt, threads }) => ({ id, at: createdAt, comments: threads.length })),
+      turns: [...state.turns.values()].map(({ id, number, endedAt, changes }) => ({
+        id,
+        number,
+        at: endedAt,
+        files: changes.length,
+      })),
+      actions: views
+        .actions()
+        .map(({ changes, ...action }) => ({ ...action, files: changes.length, path: changes[0]?.path })),
+    },
+    threads: [...state.unsent.values()],
+    notices: [...log.notices, ...baseline.notices, ...journal.notices],
+  };
+}
