@@ -57,6 +57,10 @@ export async function openReview(
     const lines = { ...range, side, quote, blob: entryOn(page.files.get(path), { side }).id };
     return { id: randomUUID(), text, anchor: { path, lines } };
   };
+  const choice = (path, hunks, view = "reviewed") => {
+    const file = page.files.get(path);
+    return { path, from: file[view].from, before: file[view].before, after: afterOf(file, view), hunks };
+  };
   await ask({ type: "hello" });
   await review.start({ watch });
   // Its answer comes after a long list has arrived whole.
@@ -78,6 +82,20 @@ export async function openReview(
     comment: async (...where) => ask({ type: "save-comment", draft: await draftOn(...where) }),
     finish: (files = known()) =>
       ask({ type: "finish", baseline: page.summary.baseline.id, upstream: page.summary.baseline.upstream, files }),
+    choice,
+    accept: (path, hunks) => {
+      const { id: baseline, upstream } = page.summary.baseline;
+      const whole = versionsToMark(page.files.get(path), new Map());
+      return ask({
+        type: "accept",
+        baseline,
+        upstream,
+        ...(hunks ? { files: [], part: choice(path, hunks) } : { files: whole }),
+      });
+    },
+    revert: (...files) =>
+      ask({ type: "revert", files: files.map((file) => (typeof file === "string" ? choice(file) : file)) }),
+    undo: () => ask({ type: "undo", id: page.summary.history.actions.findLast(({ isUndone }) => !isUndone).id }),
     change: (files) => repo.write(files) && review.rescan(),
   });
 }

@@ -35,10 +35,12 @@ function controlOf(hunk: Hunk, number: number, surface: Surface) {
   const place = surface.placeOf(hunk);
   if (!place) return null;
   const { top, left, right } = place;
+  const line = surface.pointed.value;
+  const isPointed = line >= hunk.after.start - 1 && line <= hunk.after.end;
   return (
     <div
       key={number}
-      class={hunk === currentHunk.value ? "hunk current" : "hunk"}
+      class={`hunk ${hunk === currentHunk.value ? "current" : ""} ${isPointed ? "pointed" : ""}`}
       style={{ top: `${top}px`, left: `${left}px`, width: `${right - left}px` }}
     >
       <input

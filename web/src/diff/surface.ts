@@ -23,6 +23,8 @@ export class Surface {
   readonly drawn = signal<{ readonly document?: DiffDocument; readonly hunks: readonly Hunk[] }>({ hunks: [] });
   /** The cursor's line in the right pane, counted from zero. */
   readonly line = signal(0);
+  /** The line there that the mouse was last on. */
+  readonly pointed = signal(-1);
   /** Goes up whenever lines move on screen. */
   readonly layouts = signal(0);
   readonly #monaco: Monaco;
@@ -55,6 +57,9 @@ export class Surface {
     };
     for (const listen of [right.onDidScrollChange, right.onDidContentSizeChange, right.onDidLayoutChange])
       listen(moved);
+    right.onMouseMove(({ target }) => {
+      this.pointed.value = (target.position?.lineNumber ?? 0) - 1;
+    });
     right.onDidChangeCursorPosition(({ position }) => {
       this.line.value = position.lineNumber - 1;
     });

@@ -21,9 +21,14 @@ export function showError(error: unknown): void {
   if (!toasts.peek().some((toast) => toast.text === text)) toasts.value = [...toasts.peek(), { kind: "error", text }];
 }
 
+/** Those that offer nothing, and may no longer be true. */
+export function clearInfo(): void {
+  toasts.value = toasts.peek().filter((toast) => toast.kind === "error" || toast.action);
+}
+
 export function showInfo(text: string, action?: Toast["action"]): void {
   const toast: Toast = { kind: "info", text, action };
-  // One that offers nothing gives way to the next.
-  toasts.value = [...toasts.peek().filter((other) => other.kind === "error" || other.action), toast];
+  clearInfo();
+  toasts.value = [...toasts.peek(), toast];
   setTimeout(() => dismiss(toast), INFO_LIFE_MS);
 }

@@ -3,7 +3,7 @@ import { versionsToMark } from "../../../src/core/listing.ts";
 import type { Finished } from "../../../src/core/protocol.ts";
 import { ask, link } from "../state/host.ts";
 import { baseline, opened, pendingFiles, settledFiles } from "../state/review.ts";
-import { showError, showInfo } from "../state/toasts.ts";
+import { clearInfo, showError, showInfo } from "../state/toasts.ts";
 import { flushDrafts, writtenComments } from "../threads/comments.ts";
 
 /** The second half of a double click must not mark the edits that the first half left pending. */
@@ -34,6 +34,7 @@ export async function finish(): Promise<void> {
     await flushDrafts();
     const finished = await ask(command);
     lastFinish.value = { ...finished, baseline: baseline.value?.id };
+    clearInfo();
     isResting.value = true;
     setTimeout(() => {
       isResting.value = false;
