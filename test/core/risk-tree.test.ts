@@ -33,9 +33,9 @@ test("the tree is aligned, has the riskiest first, and gives a chain of folders 
   ]);
 });
 
-test("as room runs out the reason goes first, then the folders and the counts, and last the name", () => {
+test("as room runs out a long name is cut first, then the reason and the counts go", () => {
   expect([60, 48, 32, 18].map((width) => draw(CHANGE, width)[3])).toEqual([
-    "│  └─ middleware/session-cookie.ts  MED   M +1,200 −10",
+    "│  └─ session…ookie.ts  MED   M +1,200 −10  touches auth",
     "│  └─ mid…/session-cookie.ts  MED   M +1,200 −10",
     "│  └─ m…/session-cookie.ts  MED",
     "│sessi…ie.ts  MED",

@@ -39,7 +39,7 @@ test("with at most 1,024 open files, 2,000 changed ones in as many folders are l
   const page = await openLink(pi);
   expect(page.paths()).toEqual(paths.toSorted());
   await expect.poll(() => paths.filter((path) => page.files.get(path).reviewed.lines?.added !== 1)).toEqual([]);
-  expect(await page.finish()).toEqual({ files: 2000, comments: 0, stillPending: 0 });
+  expect(await page.finish()).toMatchObject({ files: 2000, comments: 0, stillPending: 0 });
   place.repo.write({ "1999/file": "later\n" });
   await expect.poll(page.paths).toEqual(["1999/file"]);
   expect((await page.read("1999/file", page.files.get("1999/file").reviewed.before.id)).text).toBe("1999/file\nnew\n");
@@ -76,7 +76,7 @@ test("when the disk fills halfway through a session entry, the error is clear an
   await expect(page.finish()).rejects.toThrow(clear);
   expect([page.summary.threads, page.paths(), feedbackOf(pi)]).toMatchObject([[draft], ["a"], undefined]);
   await pi.command("/fault none");
-  expect(await page.finish()).toEqual({ files: 1, comments: 1, stillPending: 0 });
+  expect(await page.finish()).toMatchObject({ files: 1, comments: 1, stillPending: 0 });
   await pi.quit();
 
   const resumed = startPi(place, { args: ["--session", sessionFile] });

@@ -234,7 +234,7 @@ test("what turns have stored expires after 30 days", async () => {
         .map((name) => old.includes(name))
         .sort(),
     )
-    .toEqual([false, true]);
+    .toEqual([false, false, true]);
 });
 
 test("a card does not blame a turn for files that are no longer ignored, and /fsrisk counts what turns committed", async () => {

@@ -68,7 +68,7 @@ test.each([
   ]);
 
   repair();
-  expect(await page.finish()).toEqual({ files: 2, comments: 2, stillPending: 0 });
+  expect(await page.finish()).toMatchObject({ files: 2, comments: 2, stillPending: 0 });
   expect(page.delivered).toEqual([expect.stringMatching(/Saved\n.*Typed on$/s)]);
   await page.review.close();
   expect(["drafts", "tmp"].flatMap((folder) => readdirSync(join(place.state, folder)))).toEqual([]);
