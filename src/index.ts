@@ -1,5 +1,12 @@
-import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
-import { CARD_ENTRY, type CommandName, completionsOf } from "./pi/names.ts";
+import type { ExtensionAPI, ExtensionContext, SessionEntry } from "@earendil-works/pi-coding-agent";
+import {
+  CARD_ENTRY,
+  type CommandName,
+  completionsOf,
+  enableReplies,
+  QUESTION_MESSAGE,
+  REPLY_TOOL,
+} from "./pi/names.ts";
 import type { ReviewSession } from "./pi/session.ts";
 
 /** Late enough to stay out of pi's start, early enough to be ready before anyone has typed a command. */
@@ -26,10 +33,10 @@ export default function reviewLoop(pi: ExtensionAPI): void {
   const register = (name: CommandName, description: string) =>
     pi.registerCommand(name, {
       description,
-      getArgumentCompletions: async (prefix) => {
-        if (name !== "diff-review" || !prefix.startsWith("commit ")) return completionsOf(name, prefix);
-        return (await session)?.completeRange(prefix) ?? [];
-      },
+      getArgumentCompletions: async (prefix) => [
+        ...completionsOf(name, prefix),
+        ...((name === "diff-review" && (await (await session)?.complete(prefix))) || []),
+      ],
       // pi catches and shows what a command handler throws.
       async handler(argument, ctx) {
         if (!ctx.hasUI) throw new Error(`/${name} needs pi's terminal UI or RPC mode.`);
@@ -41,6 +48,23 @@ export default function reviewLoop(pi: ExtensionAPI): void {
   register("accept-all", "Mark every pending change as reviewed");
   register("revert-all", "Take back the agent's unreviewed changes, after a confirmation");
   register("fsrisk", "Show the risk of the unreviewed changes, or turn the card after each turn on or off");
+  pi.registerTool({
+    name: REPLY_TOOL,
+    label: "Review reply",
+    description:
+      "Answer one numbered thread of the user's code review: say what you changed, or why not. The answer, in Markdown, appears under their comment.",
+    parameters: {
+      type: "object",
+      properties: { thread: { type: "integer", description: "The number after #" }, text: { type: "string" } },
+      required: ["thread", "text"],
+    },
+    defaultActive: false,
+    async execute(_call, input, _signal, _onUpdate, ctx) {
+      const { thread, text } = input as { thread: number; text: string };
+      await (await sessionOf(ctx)).reply(thread, text);
+      return { content: [{ type: "text", text: `Answered #${thread}.` }], details: undefined };
+    },
+  });
   pi.registerEntryRenderer(CARD_ENTRY, ({ data }, options, theme) => {
     let drawn: { width: number; lines: string[] } | undefined;
     return {
@@ -55,6 +79,7 @@ export default function reviewLoop(pi: ExtensionAPI): void {
   });
 
   pi.on("session_start", async (_event, ctx) => {
+    if (ctx.sessionManager.getBranch().some(hasSentThreads)) enableReplies(pi);
     if (!ctx.hasUI) return;
     preload = setTimeout(() => void quietly(sessionOf(ctx)), PRELOAD_DELAY_MS).unref();
     const hasCards = ctx.sessionManager
@@ -66,7 +91,7 @@ export default function reviewLoop(pi: ExtensionAPI): void {
     // Nobody would ever see the turns of a run that has neither a screen nor a session.
     if (!ctx.hasUI && !ctx.sessionManager.getSessionFile()) return;
     const number = turnNumberOf(ctx);
-    void quietly(sessionOf(ctx).then(({ turns }) => turns.start(number)));
+    void quietly(sessionOf(ctx).then(({ turns, courier }) => [turns.start(number), courier.started()]));
   });
   pi.on("tool_call", (_event, { signal }) => quietly(session?.then(({ turns }) => turns.beforeTool(signal))));
   pi.on("tool_result", ({ toolName, input, isError }) => {
@@ -74,7 +99,9 @@ export default function reviewLoop(pi: ExtensionAPI): void {
     if (isError || typeof path !== "string" || !["edit", "write"].includes(toolName)) return;
     void quietly(session?.then(({ turns }) => turns.touched(path)));
   });
-  pi.on("agent_settled", () => quietly(session?.then((one) => one.turnSettled())));
+  pi.on("message_update", ({ message }) => void quietly(session?.then(({ courier }) => courier.streamed(message))));
+  pi.on("message_end", ({ message }) => void quietly(session?.then(({ courier }) => courier.ended(message))));
+  pi.on("agent_settled", ({ aborted }) => quietly(session?.then((one) => one.turnSettled(aborted))));
   pi.on("session_tree", () => void quietly(session?.then((one) => one.branchChanged())));
   pi.on("session_shutdown", async () => {
     clearTimeout(preload);
@@ -84,10 +111,18 @@ export default function reviewLoop(pi: ExtensionAPI): void {
   });
 }
 
+function isQuestion(entry: SessionEntry): boolean {
+  return entry.type === "custom_message" && entry.customType === QUESTION_MESSAGE;
+}
+
+function hasSentThreads(entry: SessionEntry): boolean {
+  const isCheckpoint = entry.type === "custom" && entry.customType === "review-loop/checkpoint";
+  return isCheckpoint ? Boolean((entry.data as { threads?: unknown[] } | null)?.threads?.length) : isQuestion(entry);
+}
+
 /** The message that starts a turn is not in the session yet. */
 function turnNumberOf(ctx: ExtensionContext): number {
-  return (
-    ctx.sessionManager.getBranch().filter((entry) => entry.type === "message" && entry.message.role === "user").length +
-    1
-  );
+  const isPrompt = (entry: SessionEntry) =>
+    entry.type === "message" ? entry.message.role === "user" : isQuestion(entry);
+  return ctx.sessionManager.getBranch().filter(isPrompt).length + 1;
 }

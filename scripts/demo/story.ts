@@ -70,7 +70,7 @@ export class RateLimiter {
       ],
     },
     {
-      say: "Each client now gets 30 new links a minute. Run `/diff-review`, comment on a line, and finish the review.",
+      say: "Each client now gets 30 new links a minute. Run `/diff-review`, comment on a line, try **Discuss**, and finish the review.",
     },
   ],
   [
@@ -87,7 +87,9 @@ export class RateLimiter {
         ]),
       ],
     },
-    { say: "Both are fixed, and the window shows only these two edits. Send any message for the next round." },
+    {
+      say: "Both are fixed, and the window shows only these two edits. Resolve what is done, and send any message for the next round.",
+    },
   ],
   [
     {
@@ -121,3 +123,15 @@ test("an idle client saves up no more than one minute's worth", () => {
 export const EPILOGUE: Step = {
   say: "That is the end of my script. Edit any file here yourself, and the window shows it.",
 };
+
+export const CHAT: Step = { say: "I have changed nothing. **Finish review** when you want me to." };
+
+export function replyTo(threads: readonly number[], isQuestion: boolean): Step {
+  const text = isQuestion
+    ? "I took the client from `x-forwarded-for`, which a client can forge. The socket's address would be safer."
+    : "I now use the socket's address, and cap each bucket at **one minute's** worth.";
+  return {
+    say: "Answering in the review.",
+    calls: threads.map((thread) => ({ name: "review_reply", arguments: { thread, text } })),
+  };
+}

@@ -16,8 +16,10 @@ export const Written = v.object({
   at: v.number(),
   /** The id of the log's start entry. */
   review: v.string(),
-  /** The write that this one takes back. Without it, this is a revert. */
+  /** The write that this one takes back. */
   undoes: v.optional(Uuid),
+  /** The comment whose suggestion this applies. With neither, it is a revert. */
+  suggestion: v.optional(Uuid),
   files: v.array(
     v.object({
       ...StoredChange.entries,
@@ -35,7 +37,7 @@ export interface Action {
   readonly id: string;
   readonly at: number;
   /** A restart takes over another baseline. */
-  readonly kind: "accept" | "revert" | "finish" | "restart";
+  readonly kind: "accept" | "revert" | "suggestion" | "finish" | "restart";
   readonly isUndone: boolean;
   /** To the disk for a revert, and to the reviewed version for an accept. */
   readonly changes: readonly Change[];
@@ -47,8 +49,16 @@ export function actionsIn(state: ReviewState, journal: readonly Written[]): Acti
   const logged = [...state.checkpoints.values()].flatMap(({ id, createdAt, kind = "finish" as const, changes = [] }) =>
     kind === "undo" || kind === "revert" ? [] : { id, at: createdAt, kind, isUndone: state.undone.has(id), changes },
   );
-  const written = journal.flatMap(({ id, at, undoes, files }) =>
-    undoes ? [] : { id, at, kind: "revert" as const, isUndone: undoneWrites.has(id), changes: files },
+  const written = journal.flatMap(({ id, at, undoes, suggestion, files }) =>
+    undoes
+      ? []
+      : {
+          id,
+          at,
+          kind: suggestion ? ("suggestion" as const) : ("revert" as const),
+          isUndone: undoneWrites.has(id),
+          changes: files,
+        },
   );
   return [...logged, ...written].sort((a, b) => a.at - b.at);
 }
@@ -58,6 +68,13 @@ export function untoldReverts(state: ReviewState, journal: readonly Written[]): 
   const since = state.rounds.at(-1)?.createdAt ?? 0;
   const undone = new Set(journal.map(({ undoes }) => undoes));
   return journal.filter(
-    ({ id, at, review, undoes }) => review === state.start?.id && at > since && !undoes && !undone.has(id),
+    ({ id, at, review, undoes, suggestion }) =>
+      review === state.start?.id && at > since && !undoes && !suggestion && !undone.has(id),
   );
+}
+
+/** The ids of the comments whose suggestions are applied. */
+export function appliedSuggestions(journal: readonly Written[]): string[] {
+  const undone = new Set(journal.map(({ undoes }) => undoes));
+  return journal.flatMap(({ id, suggestion }) => (suggestion && !undone.has(id) ? suggestion : []));
 }

@@ -1,3 +1,4 @@
+import { type ConversationEvent, Conversations } from "./conversation.ts";
 import { type Base, baseAt, type Change, type Snapshot, snapshotOf } from "./snapshot.ts";
 import type { Thread } from "./thread.ts";
 import type { Touch, Turn } from "./turn.ts";
@@ -48,6 +49,7 @@ export interface Checkpoint extends Standing {
 }
 
 export type ReviewEvent =
+  | ConversationEvent
   | { readonly type: "start"; readonly start: Start }
   /** The user took in the commits from before the first opening. */
   | { readonly type: "earlier-start"; readonly standing: Standing }
@@ -69,6 +71,7 @@ export class ReviewState {
   readonly touches = new Map<string, Touch[]>();
   /** The ids of what was undone. */
   readonly undone = new Set<string>();
+  readonly conversations = new Conversations();
   nextNumber = 1;
 
   /** Returns false, and changes nothing, for a checkpoint that builds on one the log does not have. */
@@ -86,6 +89,15 @@ export class ReviewState {
       case "comment":
         this.unsent.set(event.thread.id, event.thread);
         this.nextNumber = Math.max(this.nextNumber, event.thread.number + 1);
+        return true;
+      case "asked":
+        this.#send(event.ids);
+        return true;
+      case "answer":
+        this.conversations.answer(event);
+        return true;
+      case "thread":
+        this.conversations.change(event);
         return true;
       case "comment-deleted":
         this.unsent.delete(event.id);
@@ -113,18 +125,23 @@ export class ReviewState {
     this.checkpoints.set(checkpoint.id, checkpoint);
     if (checkpoint.kind === "undo" && checkpoint.target) {
       this.undone.add(checkpoint.target);
-      for (const id of this.checkpoints.get(checkpoint.target)?.threads ?? []) {
+      for (const id of (this.checkpoints.get(checkpoint.target)?.threads ?? []).toReversed()) {
         const thread = this.sent.get(id);
-        if (thread) this.unsent.set(id, thread);
+        if (!thread || !this.conversations.takeBack(thread)) continue;
+        this.unsent.set(id, thread);
         this.sent.delete(id);
       }
     }
-    for (const id of checkpoint.threads) {
-      const thread = this.unsent.get(id);
-      if (thread) this.sent.set(id, thread);
-      this.unsent.delete(id);
-    }
+    this.#send(checkpoint.threads);
     return true;
+  }
+
+  #send(ids: readonly string[]): void {
+    for (const thread of ids.flatMap((id) => this.unsent.get(id) ?? [])) {
+      this.sent.set(thread.id, thread);
+      this.unsent.delete(thread.id);
+      this.conversations.sent(thread);
+    }
   }
 
   /** The finished reviews that stand, oldest first. */

@@ -7,6 +7,8 @@ export interface PlacedThread {
   readonly thread: Thread;
   /** Where its lines are now; `null` for a note. */
   readonly place: Place | null;
+  /** The user has applied its suggestion. */
+  readonly isApplied?: boolean;
 }
 
 const SIDES: Record<Side, string> = {
@@ -24,9 +26,26 @@ export function describeConflicts(paths: readonly string[]): string {
 }
 
 const REVERTS_LISTED = 100;
+/** Stands in the feedback where the agent may not use the reply tool. */
+export const ANSWER_PLAINLY = "Answer each by its number in your message";
+
+function howToAnswer(canReply: boolean): string {
+  return canReply ? "Answer each with review_reply" : ANSWER_PLAINLY;
+}
+
+export function writeQuestions(threads: readonly PlacedThread[], canReply: boolean): string {
+  const questions = threads.filter(({ thread }) => !thread.isChat).sort((a, b) => a.thread.number - b.thread.number);
+  const chat = threads.flatMap(({ thread }) => (thread.isChat ? `From the review's chat: ${thread.text}` : []));
+  const preface = `Questions from my review. Change nothing for now. ${howToAnswer(canReply)}.`;
+  return printable([...(questions.length > 0 ? [preface, ...questions.map(describe)] : []), ...chat].join("\n\n"));
+}
 
 /** The text that the agent gets, free of control characters. Empty without comments or reverts. */
-export function writeFeedback(threads: readonly PlacedThread[], reverted: Written["files"] = []): string {
+export function writeFeedback(
+  threads: readonly PlacedThread[],
+  reverted: Written["files"] = [],
+  canReply = true,
+): string {
   const ordered = threads.toSorted((a, b) => a.thread.number - b.thread.number);
   const lines = [...new Set(reverted.map(describeRevert))];
   const listed =
@@ -34,7 +53,12 @@ export function writeFeedback(threads: readonly PlacedThread[], reverted: Writte
       ? [...lines.slice(0, REVERTS_LISTED), `- and ${lines.length - REVERTS_LISTED} more`]
       : lines;
   const parts = [
-    ...(threads.length > 0 ? ["Please address these review comments.", ...ordered.map(describe)] : []),
+    ...(threads.length > 0
+      ? [
+          `Please address these review comments. ${howToAnswer(canReply)}: what you changed, or why not.`,
+          ...ordered.map(describe),
+        ]
+      : []),
     ...(lines.length > 0 ? [["I reverted these changes on purpose. Do not put them back.", ...listed].join("\n")] : []),
   ];
   return printable(parts.join("\n\n"));
@@ -45,8 +69,11 @@ function describeRevert({ path, before, after, lines }: Written["files"][number]
   return `- ${printablePath(path)} (${after === null ? "removed again" : before === null ? "restored" : "whole file"})`;
 }
 
-function describe({ thread: { number, anchor, text }, place }: PlacedThread): string {
-  const body = text.replace(/^\s*\n/, "").trimEnd();
+function describe({ thread: { number, anchor, text, replyTo }, place, isApplied }: PlacedThread): string {
+  const body =
+    (replyTo ? "Reply: " : "") +
+    text.replace(/^\s*\n/, "").trimEnd() +
+    (isApplied ? "\nI have applied this suggestion myself." : "");
   if (anchor === null) return `#${number} (whole review)\n${body}`;
   const path = printablePath(anchor.path);
   if (anchor.lines === undefined || place === null) return `#${number} ${path} (whole file)\n${body}`;

@@ -7,9 +7,10 @@ import type { Entry } from "./version.ts";
 
 /**
  * The first two compare with the disk, and are named after their left side. `upstream` is what the first sets aside,
- * `settled` what was accepted or reverted in it, and `picked` any two points that the user chose.
+ * `settled` what was accepted or reverted in it, `open` the unchanged files that have or await comments, and `picked`
+ * any two points that the user chose.
  */
-export const VIEWS = ["reviewed", "head", "turn", "upstream", "settled", "picked"] as const;
+export const VIEWS = ["reviewed", "head", "turn", "upstream", "settled", "open", "picked"] as const;
 export type View = (typeof VIEWS)[number];
 
 /** Absent until the file has been read. */
@@ -43,6 +44,8 @@ export interface ListedFile extends Partial<Record<View, Difference>> {
   readonly index?: IndexMark;
   readonly generated?: true;
   readonly by?: Authorship;
+  /** The user opened it for comments in this round. */
+  readonly isAnnotated?: true;
   /** The ids of its accepts and reverts, oldest first. */
   readonly actions?: readonly string[];
   /** In this round. It may be pending all the same, for a part or a later edit. */

@@ -29,3 +29,10 @@ export function within(folder: string, path: string): string {
 export function joinPath(folder: string, name: string): string {
   return folder === "" ? name : `${folder}/${name}`;
 }
+
+/** Tells whether a path has every one of the words somewhere. */
+export function matcherOf(words: string): (path: string) => boolean {
+  const fold = (text: string) => text.normalize().toLowerCase();
+  const wanted = fold(words).split(/\s+/).filter(Boolean);
+  return (path) => wanted.every((word) => fold(path).includes(word));
+}

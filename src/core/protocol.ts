@@ -1,5 +1,6 @@
 import * as v from "valibot";
 import { type Action, LineRange } from "./action.ts";
+import type { Conversation, Message } from "./conversation.ts";
 import type { ListedFile, View } from "./listing.ts";
 import { WorkspacePath } from "./paths.ts";
 import { Preferences } from "./preferences.ts";
@@ -41,6 +42,11 @@ export const Command = v.variant("type", [
   v.object({ type: v.literal("delete-comment"), id: Uuid }),
   v.object({ type: v.literal("finish"), ...Marking }),
   v.object({ type: v.literal("accept"), ...Marking, part: v.optional(Choice) }),
+  v.object({ type: v.literal("discuss"), ids: v.optional(v.array(Uuid)) }),
+  v.object({ type: v.literal("resolve"), id: Uuid, isResolved: v.boolean() }),
+  v.object({ type: v.literal("apply-suggestion"), id: Uuid, path: WorkspacePath, shown: Version }),
+  v.object({ type: v.literal("search"), words: v.pipe(v.string(), v.maxLength(1000)) }),
+  v.object({ type: v.literal("annotate"), paths: v.array(WorkspacePath) }),
   v.object({ type: v.literal("plan-revert") }),
   v.object({ type: v.literal("revert"), files: v.pipe(v.array(Choice), v.nonEmpty()) }),
   v.object({ type: v.literal("undo"), id: v.string() }),
@@ -106,6 +112,8 @@ interface Results {
   accept: Decided;
   revert: Decided;
   undo: Decided;
+  "apply-suggestion": Decided;
+  search: string[];
   "plan-revert": PlannedRevert[];
   revisions: readonly { readonly name: string; readonly subject: string }[];
   read: Content;
@@ -156,6 +164,14 @@ export interface Comparison {
   readonly threads: readonly Thread[];
 }
 
+export interface AgentStatus {
+  readonly isWorking: boolean;
+  /** The plain answer that it is in the middle of. */
+  readonly streaming: string;
+  /** The ids of the comments that are on their way to it. */
+  readonly waiting: readonly string[];
+}
+
 /** Everything that the page shows, but for the files. */
 export interface Summary {
   readonly workspace: {
@@ -172,9 +188,14 @@ export interface Summary {
   /** What Last turn shows. */
   readonly turn: { readonly number: number; readonly isRunning: boolean } | null;
   /** The view that the user last asked for in the host. `count` tells one request from the next. */
-  readonly wanted?: { readonly view: View; readonly count: number };
+  readonly wanted?: { readonly view: View; readonly path?: string; readonly count: number };
   readonly risk: RiskSettings;
   readonly history?: History;
+  readonly conversations?: readonly Conversation[];
+  readonly chat?: readonly Message[];
+  readonly agent?: AgentStatus;
+  /** The ids of the comments whose suggestions are applied. */
+  readonly applied?: readonly string[];
   readonly comparison?: Comparison | null;
   readonly moves: readonly Move[];
   readonly offer: Offer | null;

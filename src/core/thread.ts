@@ -33,6 +33,10 @@ export const Draft = v.object({
   id: Uuid,
   /** `null` for a note on the whole review. */
   anchor: v.nullable(Anchor),
+  /** The id of the sent comment whose thread it continues. It has that one's anchor and number. */
+  replyTo: v.optional(Uuid),
+  /** A message in the chat, which has no number and is in no feedback. */
+  isChat: v.optional(v.literal(true)),
   text: v.pipe(
     v.string(),
     v.maxLength(LIMITS.commentCharacters, `a comment holds at most ${LIMITS.commentCharacters} characters`),

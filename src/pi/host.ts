@@ -7,20 +7,31 @@ import {
   withFileMutationQueue,
 } from "@earendil-works/pi-coding-agent";
 import { causeOf, hasCode } from "../core/errors.ts";
+import { VERSION } from "../review/entries.ts";
 import { ENTRY_PREFIX, type Host, type LogEntry } from "../review/host.ts";
 import { mapPaced } from "../workspace/pace.ts";
-import { CARD_ENTRY } from "./names.ts";
+import type { Courier } from "./courier.ts";
+import { CARD_ENTRY, enableReplies } from "./names.ts";
+import { Transcript } from "./transcript.ts";
 
 function ours(entries: readonly SessionEntry[]): LogEntry[] {
-  return entries.flatMap((entry) =>
-    entry.type === "custom" && entry.customType.startsWith(ENTRY_PREFIX) && entry.customType !== CARD_ENTRY
-      ? [{ type: entry.customType, data: entry.data }]
-      : [],
-  );
+  const transcript = new Transcript();
+  return entries.flatMap((entry): LogEntry | [] => {
+    if (entry.type === "custom") {
+      const isOurs = entry.customType.startsWith(ENTRY_PREFIX) && entry.customType !== CARD_ENTRY;
+      return isOurs ? { type: entry.customType, data: entry.data } : [];
+    }
+    const message =
+      entry.type === "custom_message"
+        ? { ...entry, role: "custom" as const, timestamp: 0 }
+        : entry.type === "message" && entry.message;
+    const { type, ...data } = (message && transcript.read(message)) || {};
+    return type ? { type: ENTRY_PREFIX + type, data: { version: VERSION, ...data } } : [];
+  });
 }
 
 /** The log is the active branch of the pi session, and feedback goes into pi's editor. */
-export function createHost(pi: ExtensionAPI, ctx: ExtensionContext): Host {
+export function createHost(pi: ExtensionAPI, ctx: ExtensionContext, courier: Courier): Host {
   return {
     readLog() {
       const branch = ours(ctx.sessionManager.getBranch());
@@ -31,6 +42,9 @@ export function createHost(pi: ExtensionAPI, ctx: ExtensionContext): Host {
       return start ? [start, ...branch] : branch;
     },
     append: (entry) => appendWhole(pi, ctx.sessionManager.getSessionFile(), entry),
+    ask: (question) => courier.ask(question),
+    agent: () => courier.status,
+    enableReplies: () => enableReplies(pi),
     holdFiles,
     deliver: (feedback) => ctx.ui.setEditorText(withFeedback(ctx.ui.getEditorText(), feedback)),
   };

@@ -1,6 +1,10 @@
-// What pi needs to know at its start. It imports nothing, so that it costs that start nothing.
+import type { ExtensionAPI } from "@earendil-works/pi-coding-agent";
+
+// What pi needs to know at its start. It loads nothing, so that it costs that start nothing.
 
 export const CARD_ENTRY = "review-loop/card";
+export const QUESTION_MESSAGE = "review-loop/question";
+export const REPLY_TOOL = "review_reply";
 
 const ARGUMENTS = {
   "diff-review": {
@@ -20,4 +24,10 @@ export function completionsOf(command: CommandName, prefix: string) {
   return Object.entries<string>(ARGUMENTS[command])
     .filter(([value]) => prefix !== "" && value !== prefix && value.startsWith(prefix))
     .map(([value, description]) => ({ value, label: value, description }));
+}
+
+/** Each change of tools can cost the prompt cache, so it is made once. Under `--tools`, pi ignores it without a word. */
+export function enableReplies(pi: ExtensionAPI): boolean {
+  if (!pi.getActiveTools().includes(REPLY_TOOL)) pi.setActiveTools([...pi.getActiveTools(), REPLY_TOOL]);
+  return pi.getActiveTools().includes(REPLY_TOOL);
 }

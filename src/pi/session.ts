@@ -5,19 +5,24 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setTimeout } from "node:timers/promises";
 import { type ExtensionAPI, type ExtensionContext, getAgentDir } from "@earendil-works/pi-coding-agent";
+import type { ConversationEvent } from "../core/conversation.ts";
 import { messageOf } from "../core/errors.ts";
 import type { Point } from "../core/protocol.ts";
 import type { RiskSettings } from "../core/risk/settings.ts";
 import { oneLine } from "../core/text.ts";
+import { logAnswer } from "../review/answers.ts";
+import type { Host } from "../review/host.ts";
 import { Opened } from "../review/opened.ts";
 import { Review, type ReviewOptions } from "../review/review.ts";
 import { openWindow, readWindowSettings } from "../window/open.ts";
 import type { ReviewWindow } from "../window/window.ts";
 import { Git } from "../workspace/git.ts";
-import { listRevisions, resolveRange } from "../workspace/revisions.ts";
+import { resolveRange } from "../workspace/revisions.ts";
 import { readSettings, saveRiskAuto } from "../workspace/settings.ts";
 import { StateFolder } from "../workspace/state-folder.ts";
+import { complete, filesIn } from "./arguments.ts";
 import { acceptAll, revertAll, type WithReview } from "./bulk.ts";
+import { Courier } from "./courier.ts";
 import { createHost } from "./host.ts";
 import { CARD_ENTRY, type CommandName } from "./names.ts";
 import { Turns } from "./turns.ts";
@@ -30,6 +35,7 @@ const CLOSE_TIMEOUT_MS = 5000;
 const SETTLE_WAIT_MS = 500;
 const HELP = [
   "/diff-review                 open the review window, or bring it forward",
+  "/diff-review <files>         open these files for comments, changed or not",
   "/diff-review turn            open it on the agent's last turn",
   "/diff-review commit [range]  open it on the last commit, or a range such as main...HEAD",
   "/diff-review close           close it; comments and drafts are kept",
@@ -46,10 +52,11 @@ interface Sitting {
   readonly window: Promise<ReviewWindow>;
 }
 
-/** Review Loop within one pi session. No method throws, since that would end pi. */
+/** Review Loop within one pi session. No method but `reply` throws, since that would end pi. */
 export class ReviewSession {
   readonly turns: Turns;
-  readonly #pi: ExtensionAPI;
+  readonly courier: Courier;
+  readonly #host: Host;
   readonly #ctx: ExtensionContext;
   readonly #opened = new Opened();
   /** Under `--no-session` nothing of the review outlives pi. */
@@ -63,12 +70,13 @@ export class ReviewSession {
   #isOver = false;
 
   constructor(pi: ExtensionAPI, ctx: ExtensionContext) {
-    this.#pi = pi;
     this.#ctx = ctx;
     if (!ctx.sessionManager.getSessionFile()) this.#scratchFolder = join(tmpdir(), `review-loop-${randomUUID()}`);
     // pi skips its shutdown event when its terminal is closed.
     process.once("exit", this.#removeScratch);
-    const host = createHost(pi, ctx);
+    this.courier = new Courier(pi, ctx, (event) => this.#agentChanged(event));
+    const host = createHost(pi, ctx, this.courier);
+    this.#host = host;
     this.turns = new Turns({
       cwd: ctx.cwd,
       folder: new StateFolder(this.#scratchFolder ?? join(getAgentDir(), "review-loop")),
@@ -108,33 +116,36 @@ export class ReviewSession {
       case "fsrisk off":
         return this.#guard(this.#switchCard(argument === "on"));
       default:
+        if (name === "diff-review") return this.#guard(this.#openFiles(argument));
         return this.#tell(`Unknown argument "${oneLine(argument)}". Try /diff-review help.`, "error");
     }
   }
 
-  /** Completes the last revision of `commit a...b`. */
-  async completeRange(typed: string) {
-    const [, start = "", last = ""] = /^(commit\s+(?:.*\.\.)?)(.*)$/.exec(typed) ?? [];
-    const [listed] = await Promise.allSettled([listRevisions(new Git(this.#ctx.cwd))]);
-    const revisions = [{ name: "HEAD", subject: "" }, ...(listed.status === "fulfilled" ? listed.value : [])];
-    const ranges = start.includes("..") ? [] : revisions.filter(({ name }) => /^(origin\/)?(main|master)$/.test(name));
-    return [
-      ...ranges.map(({ name }) => ({ name: `${name}...HEAD`, subject: `What this branch adds to ${name}` })),
-      ...revisions,
-    ]
-      .filter(({ name }) => name.startsWith(last))
-      .map(({ name, subject }) => ({ value: start + name, label: name, description: subject }));
+  complete(typed: string) {
+    return complete(typed, this.#ctx.cwd);
   }
 
-  async turnSettled(): Promise<void> {
+  /** Throws what the agent should be told. */
+  async reply(thread: number, text: string): Promise<void> {
+    this.#agentChanged(await logAnswer(this.#host, thread, text));
+  }
+
+  #agentChanged(event?: ConversationEvent): void {
+    void this.#whileOpen(async ({ review }) => (await review).agentChanged(event));
+  }
+
+  async turnSettled(aborted: boolean): Promise<void> {
+    this.courier.settled(aborted);
     await Promise.race([this.turns.settle(), setTimeout(SETTLE_WAIT_MS, undefined, { ref: false })]);
   }
 
   branchChanged(): void {
+    this.courier.forget();
     void this.#whileOpen(async ({ review }) => (await review).reload());
   }
 
   async end(): Promise<void> {
+    this.courier.forget();
     const closing = Promise.all([this.#close(), this.turns.close()]);
     await Promise.race([closing, setTimeout(CLOSE_TIMEOUT_MS, undefined, { ref: false })]);
     if (this.#scratchFolder) await this.#guard(rm(this.#scratchFolder, { recursive: true, force: true }));
@@ -172,6 +183,12 @@ export class ReviewSession {
     );
   }
 
+  async #openFiles(typed: string): Promise<void> {
+    const files = await filesIn(typed, this.#ctx.cwd);
+    void this.#guard(this.#open());
+    void this.#whileOpen(async ({ review }) => this.#guard((await review).openFiles(files)));
+  }
+
   async #openRange(range: string): Promise<void> {
     const { from, to } = await resolveRange(new Git(this.#ctx.cwd), range);
     const points: [Point, Point] = [
@@ -188,7 +205,7 @@ export class ReviewSession {
   async #openReview(listeners: Pick<ReviewOptions, "onPending" | "onCloseRequest">): Promise<Review> {
     return Review.open({
       folder: this.#ctx.cwd,
-      host: createHost(this.#pi, this.#ctx),
+      host: this.#host,
       stateFolder: join(getAgentDir(), "review-loop"),
       scratchFolder: this.#scratchFolder,
       opened: this.#opened,

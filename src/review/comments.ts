@@ -91,9 +91,13 @@ export class Comments {
     // A copy that is older than the log would come back after a kill as an edit that undoes the last keystrokes.
     await this.stored();
     if (!isBlank(draft) && !this.#isInLog(draft)) {
-      const { unsent, nextNumber } = this.#state;
+      const { unsent, sent, nextNumber } = this.#state;
       const id = this.#threadIdOf(draft);
-      const thread = { ...draft, id, number: unsent.get(id)?.number ?? nextNumber };
+      const thread = {
+        ...draft,
+        id,
+        number: draft.isChat ? 0 : ((unsent.get(id) ?? sent.get(draft.replyTo ?? ""))?.number ?? nextNumber),
+      };
       await this.#context.log().append({ event: { type: "comment", thread } });
     }
     if (this.drafts.get(draft.id)?.text === draft.text) this.drafts.delete(draft.id);

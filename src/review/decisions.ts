@@ -1,3 +1,4 @@
+import type { Written } from "../core/action.ts";
 import { carry } from "../core/carry.ts";
 import type { Checkpoint } from "../core/events.ts";
 import type { Choice, Command, Decided } from "../core/protocol.ts";
@@ -14,6 +15,7 @@ import { applyHunks } from "./hunks.ts";
 import type { LiveViews } from "./live.ts";
 import { fileMerger } from "./merge-file.ts";
 import type { Rounds } from "./rounds.ts";
+import { withSuggestion } from "./suggestion.ts";
 import { type Wish, writeUndoably } from "./writes.ts";
 
 export interface DecisionContext {
@@ -104,12 +106,31 @@ export class Decisions {
     return DONE;
   }
 
+  async applySuggestion({ id, path, shown }: Command & { type: "apply-suggestion" }): Promise<Decided> {
+    const { views } = this.#context;
+    const thread = views.log.state.unsent.get(id) ?? views.log.state.sent.get(id);
+    if (!thread) throw new Error("That comment is gone.");
+    const present = (await this.#stateOf(path, shown, "working")) as FileState;
+    const bytes = await withSuggestion(thread, path, shown, present.bytes, views.blobs);
+    if (bytes === null) return { conflicts: [path] };
+    const outcome = await this.#write([{ path, expected: shown, wanted: { bytes, mode: shown.mode } }], {
+      suggestion: id,
+    });
+    if ("conflicts" in outcome) return outcome;
+    const { snapshot, changes } = await this.#ontoReviewed(
+      outcome.written.files.map(({ after }) => ({ path, before: shown, after })),
+    );
+    if (changes.length > 0) await this.#moveBaseline(snapshot, { kind: "revert", target: outcome.written.id, changes });
+    await views.afterAction([path]);
+    return DONE;
+  }
+
   async undo(id: string): Promise<Decided> {
     const { views } = this.#context;
     await views.journal.load();
     const action = views.actions().find((one) => one.id === id);
     if (!action || action.isUndone) throw new Error("That is undone already.");
-    if (action.kind === "revert") return this.#undoRevert(id);
+    if (action.kind === "revert" || action.kind === "suggestion") return this.#undoRevert(id);
     const checkpoint = views.log.state.checkpoints.get(id) as Checkpoint;
     const { commits } = this.#context.workspace;
     const earlier = views.log.state.baselineBefore(checkpoint);
@@ -133,7 +154,7 @@ export class Decisions {
       const state = await this.#stateOf(path, before, "stored");
       return { path, expected: after, wanted: state && { ...state, permissions } };
     });
-    const outcome = await this.#write(wishes, id);
+    const outcome = await this.#write(wishes, { undoes: id });
     if ("conflicts" in outcome) return outcome;
     const carried = [...views.log.state.checkpoints.values()].find(({ target }) => target === id)?.changes ?? [];
     const { snapshot, changes } = await this.#ontoReviewed(carried.map(reversed));
@@ -142,10 +163,10 @@ export class Decisions {
     return DONE;
   }
 
-  #write(wishes: readonly Wish[], undoes?: string) {
+  #write(wishes: readonly Wish[], cause: Pick<Written, "undoes" | "suggestion"> = {}) {
     const { workspace, views, host } = this.#context;
     if (new Set(wishes.map(({ path }) => path)).size < wishes.length) throw new Error("A file is named twice.");
-    return writeUndoably(wishes, undoes, workspace, views, host);
+    return writeUndoably(wishes, cause, workspace, views, host);
   }
 
   async #ontoReviewed(wanted: readonly Change[]) {

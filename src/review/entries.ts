@@ -1,5 +1,6 @@
 import * as v from "valibot";
 import { StoredChange } from "../core/action.ts";
+import { suggestionIn } from "../core/conversation.ts";
 import { CHECKPOINT_KINDS, type Checkpoint, type ReviewEvent } from "../core/events.ts";
 import { WorkspacePath } from "../core/paths.ts";
 import { FileVersion } from "../core/protocol.ts";
@@ -32,14 +33,19 @@ const TurnSecret = v.object({
   snapshot: v.optional(ObjectId),
 });
 const DeletedData = v.object({ id: Uuid });
+const AskedData = v.object({ ids: v.array(v.string()) });
+const AnswerData = v.object({ id: v.string(), thread: v.optional(Uuid), text: v.string() });
+const ThreadData = v.object({ id: Uuid, isResolved: v.optional(v.boolean()), path: v.optional(WorkspacePath) });
 const CommentData = v.object({
+  replyTo: Draft.entries.replyTo,
+  isChat: Draft.entries.isChat,
   id: Uuid,
   number: v.pipe(v.number(), v.safeInteger()),
   text: v.string(),
   path: v.optional(WorkspacePath),
   lines: v.optional(v.object({ side: Side, start: v.number(), end: v.number(), sealed: Sealed })),
 });
-const CommentSecret = v.object({ blob: v.nullable(ObjectId), quote: v.string() });
+const CommentSecret = v.object({ blob: v.nullable(ObjectId), quote: v.string(), text: v.optional(v.string()) });
 const CheckpointData = v.object({
   id: Uuid,
   kind: v.optional(v.picklist(CHECKPOINT_KINDS)),
@@ -76,6 +82,12 @@ export async function encodeEntry({ event, blobs = [] }: Recorded, getKey: () =>
   switch (event.type) {
     case "start":
       return entry(event.start);
+    case "asked":
+    case "answer":
+    case "thread": {
+      const { type: _, ...data } = event;
+      return entry(data);
+    }
     case "earlier-start":
       return entry(event.standing);
     case "turn": {
@@ -85,11 +97,16 @@ export async function encodeEntry({ event, blobs = [] }: Recorded, getKey: () =>
     case "comment-deleted":
       return entry({ id: event.id });
     case "comment": {
-      const { id, number, text, anchor } = event.thread;
-      if (!anchor?.lines) return entry({ id, number, text, ...(anchor && { path: anchor.path }) });
+      const { anchor, ...clear } = event.thread;
+      if (!anchor?.lines) return entry({ ...clear, path: anchor?.path });
       const { side, start, end, blob, quote } = anchor.lines;
-      const sealed = await (await getKey()).seal({ blob, quote }, id);
-      return entry({ id, number, text, path: anchor.path, lines: { side, start, end, sealed } });
+      // A suggestion is mostly the file's own lines.
+      const words = suggestionIn(event.thread)?.words;
+      const sealed = await (await getKey()).seal(
+        { blob, quote, text: words === undefined ? undefined : clear.text },
+        clear.id,
+      );
+      return entry({ ...clear, text: words ?? clear.text, path: anchor.path, lines: { side, start, end, sealed } });
     }
     case "checkpoint": {
       const { table, inner, changes, feedback, ...clear } = event.checkpoint;
@@ -108,6 +125,12 @@ export async function decodeEntry({ type, data }: LogEntry, key: Key | null): Pr
   switch (type.slice(ENTRY_PREFIX.length)) {
     case "start":
       return { event: { type: "start", start: v.parse(StartData, data) } };
+    case "asked":
+      return { event: { type: "asked", ...v.parse(AskedData, data) } };
+    case "answer":
+      return { event: { type: "answer", ...v.parse(AnswerData, data) } };
+    case "thread":
+      return { event: { type: "thread", ...v.parse(ThreadData, data) } };
     case "earlier-start":
       return { event: { type: "earlier-start", standing: v.parse(StandingData, data) } };
     case "turn": {
@@ -119,10 +142,13 @@ export async function decodeEntry({ type, data }: LogEntry, key: Key | null): Pr
     case "comment-deleted":
       return { event: { type: "comment-deleted", ...v.parse(DeletedData, data) } };
     case "comment": {
-      const { id, number, text, path, lines } = v.parse(CommentData, data);
+      const { id, number, text, path, lines, ...rest } = v.parse(CommentData, data);
       const secret = lines && (await unseal(CommentSecret, lines.sealed, id));
       const anchor = path && { path, ...(lines && { lines: { ...lines, blob: null, quote: "", ...secret } }) };
-      const thread: Thread = { ...v.parse(Draft, { id, text, anchor: anchor ?? null }), number };
+      const thread: Thread = {
+        ...v.parse(Draft, { ...rest, id, text: secret?.text ?? text, anchor: anchor ?? null }),
+        number,
+      };
       return { event: { type: "comment", thread } };
     }
     case "checkpoint": {

@@ -33,7 +33,7 @@ export function knownDetails(file: ListedFile | undefined, { before, from }: Dif
     known.before?.id === before?.id &&
     known.from === from &&
     afterOf(file, view)?.id === after?.id;
-  const view = VIEWS.find((one) => isSame(one));
+  const view = VIEWS.find((one) => one !== "open" && isSame(one));
   const { lines, findings } = (view && file?.[view]) ?? {};
   return { lines, findings };
 }
@@ -52,7 +52,7 @@ export async function withDetails(file: ListedFile, { workspace, blobs, history 
   let detailed = isNewKind || !isDeepStrictEqual(facts.history, file.history) ? { ...file, ...facts } : file;
   for (const view of VIEWS) {
     const difference = file[view];
-    if (!difference || (difference.lines !== undefined && !isNewKind)) continue;
+    if (!difference || view === "open" || (difference.lines !== undefined && !isNewKind)) continue;
     const known = isNewKind ? {} : knownDetails(detailed, difference, afterOf(file, view));
     const details = known.lines === undefined ? await measure(detailed, view, blobs) : known;
     detailed = { ...detailed, [view]: { ...difference, ...details } };

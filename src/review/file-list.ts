@@ -28,6 +28,7 @@ export interface Listing {
   readonly pairs: Pairs;
   /** Those of the comments, which follow their files. */
   readonly anchors?: readonly Anchor[];
+  readonly annotated?: ReadonlySet<string>;
   /** `turnStart` is the file on the left of Last turn. */
   readonly annotate?: (path: string, reviewed: Entry, disk: Entry, turnStart: Entry) => Annotations;
 }
@@ -50,6 +51,7 @@ export class FileList {
   readonly #strays: Renames;
   /** With a blob that one of the comments was made on. */
   #commented: ReadonlyMap<string, string | undefined> = new Map();
+  #annotated: ReadonlySet<string> = new Set();
   readonly #workspace: Workspace;
   readonly #scanner: Scanner;
   readonly #blobs: Blobs;
@@ -86,12 +88,14 @@ export class FileList {
    * `publish` called, in one step, so that a page that connects gets either the old list or the new one.
    */
   async update(
-    { pairs, anchors = [], annotate }: Listing,
+    { pairs, anchors = [], annotated = new Set(), annotate }: Listing,
     paths: readonly string[] | null,
     publish: (patch: Patch) => void,
   ): Promise<void> {
     const commented = new Map<string, string | undefined>();
     for (const { path, lines } of anchors) commented.set(path, lines?.blob ?? commented.get(path));
+    for (const path of annotated) commented.set(path, commented.get(path));
+    this.#annotated = annotated;
     const asked = new Set([
       ...(paths ?? (await this.#candidates(pairs))),
       ...this.#commented.keys(),
@@ -182,13 +186,16 @@ export class FileList {
       const difference = { before, after: side.after === sides.disk ? undefined : after, from: renamed?.path };
       views[view] = { ...difference, ...knownDetails(previous, difference, after) };
     }
+    const disk = sides.disk(path);
+    if (this.#commented.has(path) && !views.reviewed && disk !== null) views.open = { before: disk, lines: null };
     if (!VIEWS.some((view) => views[view])) return null;
     const capture = this.#scanner.captureOf(path);
     const { mtime, size } = capture ?? (await reader.timeAndSize(path));
     const generated = previous ? previous.generated : isLockFile(path) || undefined;
     return {
       path,
-      disk: sides.disk(path),
+      disk,
+      isAnnotated: this.#annotated.has(path) || undefined,
       mtime: Math.round(mtime),
       size,
       problem: capture?.problem,

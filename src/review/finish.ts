@@ -1,7 +1,7 @@
-import type { Written } from "../core/action.ts";
+import { appliedSuggestions } from "../core/action.ts";
 import { placeIn } from "../core/anchor.ts";
 import { carry } from "../core/carry.ts";
-import { writeFeedback } from "../core/feedback.ts";
+import type { PlacedThread } from "../core/feedback.ts";
 import { LIMITS } from "../core/limits.ts";
 import { entryOn } from "../core/listing.ts";
 import type { FileVersion } from "../core/protocol.ts";
@@ -13,6 +13,7 @@ import { mapPaced } from "../workspace/pace.ts";
 import type { Baseline } from "./baseline.ts";
 import type { Blobs } from "./blobs.ts";
 import type { FileList } from "./file-list.ts";
+import type { LiveViews } from "./live.ts";
 import { fileMerger } from "./merge-file.ts";
 import type { Replayed } from "./upstream.ts";
 
@@ -44,24 +45,15 @@ export async function markReviewed(
   return rebase(snapshot, base, commits);
 }
 
-/** The feedback for `threads`, with the line numbers that their code has now. */
-export async function feedbackFor(
-  threads: readonly Thread[],
-  reverted: Written["files"],
-  list: FileList,
-  blobs: Blobs,
-): Promise<string> {
-  const placed = await mapPaced(
-    threads.map((thread) => afterMoves(thread, list.moves)),
-    async (thread) => {
-      const { anchor } = thread;
-      if (!anchor?.lines) return { thread, place: null };
-      const entry = entryOn(list.get(anchor.path), anchor.lines);
-      return {
-        thread,
-        place: await placeIn(anchor.lines, entry, (id) => blobs.lines(anchor.path, id, LIMITS.content)),
-      };
-    },
-  );
-  return writeFeedback(placed, reverted);
+/** With the paths and the line numbers that their code has now. */
+export function placeThreads(threads: readonly Thread[], { list, blobs, journal }: LiveViews): Promise<PlacedThread[]> {
+  const applied = appliedSuggestions(journal.entries);
+  return mapPaced(threads, async (made) => {
+    const thread = afterMoves(made, list.moves);
+    const { anchor } = thread;
+    if (!anchor?.lines) return { thread, place: null };
+    const entry = entryOn(list.get(anchor.path), anchor.lines);
+    const place = await placeIn(anchor.lines, entry, (id) => blobs.lines(anchor.path, id, LIMITS.content));
+    return { thread, place, isApplied: applied.includes(thread.id) };
+  });
 }

@@ -1,9 +1,17 @@
+import type { AgentStatus } from "../core/protocol.ts";
+
 export const ENTRY_PREFIX = "review-loop/";
 
 export interface LogEntry {
   /** Starts with `ENTRY_PREFIX`. */
   readonly type: string;
   readonly data: unknown;
+}
+
+export interface Question {
+  /** Those of its comments. */
+  readonly ids: readonly string[];
+  readonly text: string;
 }
 
 /** All that a review needs from the program it runs in. */
@@ -13,6 +21,11 @@ export interface Host {
   append(entry: LogEntry): void;
   /** Hands feedback to the user to send. */
   deliver(feedback: string): void;
+  /** Sends it when the agent is free. Once delivered, it is in the log as `asked`. */
+  ask(question: Question): void;
+  agent(): AgentStatus;
+  /** Gives the agent its means to answer a thread, and says whether it has them. */
+  enableReplies(): boolean;
   /** Keeps the agent's own tools off these files, which are absolute, while `work` runs. */
   holdFiles?<T>(files: readonly string[], work: () => Promise<T>): Promise<T>;
 }

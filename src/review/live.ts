@@ -47,6 +47,8 @@ export class LiveViews {
   readonly turnStore: ObjectStore;
   readonly undoStore: ObjectStore;
   readonly journal: Journal;
+  /** The files that the user opened for comments in this round. */
+  readonly annotated = new Set<string>();
   readonly blobs: Blobs;
   readonly list: FileList;
   readonly #context: LiveContext;
@@ -204,7 +206,10 @@ export class LiveViews {
         ...(!workspace.isPlain && { head: { from: snapshotOf(position.committed), to: disk } }),
         ...Object.fromEntries(others),
       },
-      anchors: [...this.log.state.unsent.values(), ...drafts()].flatMap(({ anchor }) => anchor ?? []),
+      annotated: this.annotated,
+      anchors: [...this.log.state.conversations.open, ...this.log.state.unsent.values(), ...drafts()].flatMap(
+        ({ anchor }) => anchor ?? [],
+      ),
       annotate: this.#story?.annotate,
     };
   }

@@ -1,19 +1,23 @@
-import { basename, join } from "node:path";
+import { basename, join, relative, sep } from "node:path";
 import pLimit from "p-limit";
+import type { ConversationEvent } from "../core/conversation.ts";
 import { messageOf } from "../core/errors.ts";
 import { LIMITS } from "../core/limits.ts";
 import { type View, versionsToMark } from "../core/listing.ts";
+import { isWorkspacePath } from "../core/paths.ts";
 import type { Command, FileVersion, ResultOf, Summary, Update } from "../core/protocol.ts";
 import type { RiskSettings } from "../core/risk/settings.ts";
 import { printablePath } from "../core/text.ts";
 import type { Draft } from "../core/thread.ts";
 import type { Turn } from "../core/turn.ts";
 import { hasBytes } from "../core/version.ts";
+import { searchFiles } from "../workspace/file-search.ts";
 import { listRevisions } from "../workspace/revisions.ts";
 import { StateFolder } from "../workspace/state-folder.ts";
 import { Workspace } from "../workspace/workspace.ts";
 import { Comments } from "./comments.ts";
 import { Decisions } from "./decisions.ts";
+import { discuss } from "./discussion.ts";
 import { type DraftFile, DraftFiles } from "./draft-files.ts";
 import type { Host } from "./host.ts";
 import { type LastReview, readLastReview } from "./last-review.ts";
@@ -24,6 +28,7 @@ import { resolvePoint } from "./points.ts";
 import { PreferenceFile } from "./preferences.ts";
 import { planRevert } from "./revert-plan.ts";
 import { Rounds } from "./rounds.ts";
+import { summarizeThreads } from "./summary.ts";
 import type { TurnStatus } from "./turn-view.ts";
 
 export interface ReviewOptions {
@@ -77,7 +82,13 @@ export class Review {
       notices: [],
       fault: null,
     };
-    return new Review(options, workspace, file, { workspace: title, preferences, risk: options.risk, ...empty });
+    return new Review(options, workspace, file, {
+      workspace: title,
+      preferences,
+      risk: options.risk,
+      agent: options.host.agent(),
+      ...empty,
+    });
   }
 
   private constructor(options: ReviewOptions, workspace: Workspace, preferences: PreferenceFile, summary: Summary) {
@@ -155,8 +166,31 @@ export class Review {
     });
   }
 
-  show(view: View): void {
-    this.#publish({ summary: { wanted: { view, count: (this.#pages.summary.wanted?.count ?? 0) + 1 } } });
+  /** The agent's status is another one. `event` is in the host's log now, or about to be. */
+  agentChanged(event?: ConversationEvent): void {
+    const apply = () => {
+      if (event) this.#views.log.state.apply(event);
+      if (event) this.#publishComments();
+      this.#publish({ summary: { agent: this.#options.host.agent() } });
+    };
+    // At once, so that a finish under way does not send a question again, and later too, if the log is being read.
+    if (this.#pages.summary.baseline !== null) apply();
+    const settle = () => {
+      apply();
+      if (event?.type === "asked") for (const id of event.ids) this.#comments.sync(id);
+    };
+    if (event || this.#pages.summary.baseline === null) this.#inBackground(this.#mutations(settle));
+  }
+
+  /** Opens files, by their absolute paths, for comments. */
+  async openFiles(files: readonly string[]): Promise<void> {
+    const paths = files.map((file) => relative(this.#workspace.root, file).replaceAll(sep, "/"));
+    await this.run({ type: "annotate", paths });
+    this.show("reviewed", paths[0]);
+  }
+
+  show(view: View, path?: string): void {
+    this.#publish({ summary: { wanted: { view, path, count: (this.#pages.summary.wanted?.count ?? 0) + 1 } } });
   }
 
   /** Marks the disk as it is now. Resolves to how many files that were. */
@@ -222,6 +256,20 @@ export class Review {
       case "accept":
         this.#checkListed(command.part?.path, command.part?.from);
         return this.#mutate(() => this.#decisions.accept(command));
+      case "discuss":
+        return this.#mutate(() => discuss(this.#comments, this.#views, this.#options.host, command.ids));
+      case "resolve":
+        return this.#mutate(async () => {
+          await this.#views.log.append({ event: { type: "thread", id: command.id, isResolved: command.isResolved } });
+          await this.#views.refresh([]);
+        });
+      case "apply-suggestion":
+        this.#checkListed(command.path);
+        return this.#mutate(() => this.#decisions.applySuggestion(command));
+      case "search":
+        return searchFiles(this.#workspace, command.words);
+      case "annotate":
+        return this.#mutations(() => this.#annotate(command.paths));
       case "plan-revert":
         return this.#mutations(() => planRevert(this.#views));
       case "revert":
@@ -287,6 +335,17 @@ export class Review {
     this.#publish({ summary: { drafts: [...this.#comments.drafts.values()] } });
   }
 
+  async #annotate(paths: readonly string[]): Promise<void> {
+    const { annotated, list } = this.#views;
+    const inside = paths.filter(isWorkspacePath);
+    for (const path of inside) annotated.add(path);
+    await this.#views.refresh(inside);
+    const missing = paths.find((path) => !list.get(path)?.disk);
+    if (missing === undefined) return;
+    annotated.delete(missing);
+    throw new Error(`${printablePath(missing)} is outside the workspace, ignored by git, or gone.`);
+  }
+
   async #compare({ points, title }: Command & { type: "compare" }): Promise<void> {
     const [from, to] = await Promise.all(
       (points ?? []).map((point) => resolvePoint(point, this.#workspace, this.#views)),
@@ -306,6 +365,7 @@ export class Review {
 
   #deliver(feedback: string): void {
     if (!feedback) throw new Error("No review here has had comments yet.");
+    this.#options.host.enableReplies();
     this.#options.host.deliver(feedback);
   }
 
@@ -341,8 +401,9 @@ export class Review {
   }
 
   #publishComments(): void {
-    const threads = [...this.#views.log.state.unsent.values()];
-    this.#publish({ summary: { threads, drafts: [...this.#comments.drafts.values()] } });
+    this.#publish({
+      summary: { ...summarizeThreads(this.#views.log.state), drafts: [...this.#comments.drafts.values()] },
+    });
   }
 
   #publish(update: Update): void {

@@ -1,12 +1,15 @@
 import { untoldReverts } from "../core/action.ts";
+import { writeFeedback } from "../core/feedback.ts";
 import type { Command, Finished } from "../core/protocol.ts";
 import { type Snapshot, snapshotOf } from "../core/snapshot.ts";
+import { afterMoves } from "../core/thread.ts";
 import type { StateFolder } from "../workspace/state-folder.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 import type { Blobs } from "./blobs.ts";
 import { appendCheckpoint, type CheckpointDetails } from "./checkpoint.ts";
 import type { Comments } from "./comments.ts";
-import { feedbackFor, markReviewed } from "./finish.ts";
+import { takePending } from "./discussion.ts";
+import { markReviewed, placeThreads } from "./finish.ts";
 import type { Host } from "./host.ts";
 import { type LastReview, replayLastReview, writeLastReview } from "./last-review.ts";
 import type { LiveViews } from "./live.ts";
@@ -50,12 +53,23 @@ export class Rounds {
       commits: workspace.commits,
     });
     const rows = files.filter(({ path }) => list.get(path)?.reviewed);
-    for (const draft of [...comments.drafts.values()]) await comments.save(draft);
-    const threads = [...log.state.unsent.values()];
+    const threads = await takePending(comments, views, host);
     const reverted = untoldReverts(log.state, journal.entries).flatMap((written) => written.files);
-    const feedback = await feedbackFor(threads, reverted, list, blobs);
+    const feedback = writeFeedback(
+      await placeThreads(threads, views),
+      reverted,
+      threads.length > 0 && host.enableReplies(),
+    );
+    // A rename can be told only within its round, so a thread that outlives it takes the new path for good.
+    const moved = [...threads, ...log.state.conversations.open].flatMap((thread) => {
+      const { anchor } = afterMoves(thread, list.moves);
+      return anchor === thread.anchor ? [] : ({ type: "thread", id: thread.id, path: anchor?.path } as const);
+    });
+    views.annotated.clear();
     await this.checkpoint(reviewed, { threads: threads.map(({ id }) => id), feedback });
     if (feedback) host.deliver(feedback);
+    for (const event of moved) await log.append({ event });
+    if (moved.length > 0) await views.refresh();
     const marked = rows.filter(({ path }) => !list.isPending(path));
     return {
       files: marked.length,

@@ -40,7 +40,7 @@ export class Story {
             before: earlier?.kind === "accepted" ? earlier.before : before,
             after,
           });
-        } else if (earlier?.kind !== "accepted") {
+        } else if (kind === "revert" && earlier?.kind !== "accepted") {
           this.settled.set(path, { kind: "reverted", path, before: after, after: earlier ? earlier.after : before });
         }
       }

@@ -1,5 +1,6 @@
 import { basename } from "node:path";
-import { untoldReverts } from "../core/action.ts";
+import { appliedSuggestions, untoldReverts } from "../core/action.ts";
+import type { ReviewState } from "../core/events.ts";
 import type { Summary } from "../core/protocol.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 import type { LiveViews } from "./live.ts";
@@ -35,7 +36,16 @@ export function summarize({ root, isPlain }: Workspace, views: LiveViews): Parti
         .actions()
         .map(({ changes, ...action }) => ({ ...action, files: changes.length, path: changes[0]?.path })),
     },
-    threads: [...state.unsent.values()],
+    ...summarizeThreads(state),
+    applied: appliedSuggestions(journal.entries),
     notices: [...log.notices, ...baseline.notices, ...journal.notices],
+  };
+}
+
+export function summarizeThreads({ unsent, conversations }: ReviewState): Partial<Summary> {
+  return {
+    threads: [...unsent.values()],
+    conversations: [...conversations.threads.values()],
+    chat: conversations.chat,
   };
 }

@@ -23,11 +23,12 @@ export type Outcome = { readonly written: Written } | { readonly conflicts: stri
 /** Checks every file, stores what it overwrites and journals the write, all before the first byte changes. */
 export function writeUndoably(
   wishes: readonly Wish[],
-  undoes: string | undefined,
+  cause: Pick<Written, "undoes" | "suggestion">,
   workspace: Workspace,
   views: LiveViews,
   host: Host,
 ): Promise<Outcome> {
+  const { undoes } = cause;
   const { journal, log, undoStore } = views;
   const entryOf = (path: string, state: FileState | null) =>
     state && { id: workspace.blobId(path, state.bytes), mode: state.mode };
@@ -70,7 +71,7 @@ export function writeUndoably(
       id: randomUUID(),
       at: Date.now(),
       review: log.state.start?.id ?? "",
-      undoes,
+      ...cause,
       files,
     };
     await journal.add(written);

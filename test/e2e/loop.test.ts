@@ -120,7 +120,7 @@ test("under --no-session the review leaves nothing in the state folder", async (
 test("each way of failing to open is one line, and pi lives", async () => {
   const place = workspace();
   const tell = (env, command = "/diff-review") => notificationAfter(startPi(place, { env }), command);
-  expect(await tell({}, "/diff-review sideways")).toBe('Unknown argument "sideways". Try /diff-review help.');
+  expect(await tell({}, "/diff-review sideways")).toMatch(/^Review Loop: There is no file "sideways" in /);
   expect(await tell({ REVIEW_LOOP_PORT: "web" })).toMatch(/^Review Loop: REVIEW_LOOP_PORT is "web"/);
   expect(await tell({ PATH: "" })).toBe("Review Loop: git was not found. Install it and put it on the PATH.");
   const pi = startPi(place);

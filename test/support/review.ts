@@ -13,7 +13,7 @@ export async function openReview(
   log = [],
   { watch = false, folder = repo.root, turns = { isCaptured: true } } = {},
 ) {
-  const page = { log, files: new Map(), summary: {}, delivered: [], problems: [] };
+  const page = { log, files: new Map(), summary: {}, delivered: [], asked: [], problems: [] };
   const copy = (value) => JSON.parse(JSON.stringify(value));
   const review = await Review.open({
     folder,
@@ -21,6 +21,9 @@ export async function openReview(
     host: {
       readLog: () => copy(log),
       append: (entry) => log.push(copy(entry)),
+      ask: (question) => page.asked.push(question),
+      agent: () => ({ isWorking: false, streaming: "", waiting: page.asked.flatMap(({ ids }) => ids) }),
+      enableReplies: () => true,
       deliver: (text) => page.delivered.push(text),
     },
     opened: new Opened(),

@@ -11,6 +11,7 @@ import { connectToHost, link } from "./state/host.ts";
 import { followRounds } from "./state/navigation.ts";
 import { theme } from "./state/preferences.ts";
 import { workspace } from "./state/review.ts";
+import { Chat } from "./threads/chat.tsx";
 import { resendDraftsAfterReconnect } from "./threads/comments.ts";
 import { CommentPanel } from "./threads/panel.tsx";
 import { Banners } from "./toolbar/banners.tsx";
@@ -36,6 +37,7 @@ function App() {
           <Sidebar />
           <MainArea />
           <CommentPanel />
+          <Chat />
         </div>
         <Toasts />
         <RevertAll />

@@ -16,7 +16,9 @@ import { currentHunk, powers } from "./hunks.ts";
 let isBusy = false;
 
 /** One at a time, so that an impatient second press never acts on what the first brings on screen. */
-async function decide(command: Command & { type: "accept" | "revert" | "undo" }): Promise<boolean> {
+async function decide(
+  command: Command & { type: "accept" | "revert" | "undo" | "apply-suggestion" },
+): Promise<boolean> {
   if (isBusy) return false;
   isBusy = true;
   try {
@@ -96,13 +98,19 @@ export async function revertHunk(hunk = currentHunk.value): Promise<void> {
   if (hunk) await revertShown([hunk]);
 }
 
+export async function applySuggestion(id: string): Promise<void> {
+  const { path, after: shown } = presented.value ?? {};
+  if (path === undefined || !shown || !(await decide({ type: "apply-suggestion", id, path, shown }))) return;
+  showInfo("Applied the suggestion. Press u to undo.");
+}
+
 export type ListedAction = History["actions"][number];
 
 export const lastAction = computed(() => history.value.actions.findLast(({ isUndone }) => !isUndone));
 
 export function describeAction({ kind, files, path }: ListedAction): string {
   if (kind === "finish" || kind === "restart") return kind === "finish" ? "the finished review" : "the new baseline";
-  return `the ${kind} of ${files === 1 && path !== undefined ? printablePath(path) : plural(files, "file")}`;
+  return `the ${kind} ${kind === "suggestion" ? "in" : "of"} ${files === 1 && path !== undefined ? printablePath(path) : plural(files, "file")}`;
 }
 
 export async function undo(action = lastAction.value): Promise<void> {

@@ -11,6 +11,7 @@ const PANE_NAMES: Record<View, Record<Pane, string>> = {
   turn: { before: "Before the turn", after: "After the turn" },
   upstream: { before: "Reviewed", after: "With upstream's changes" },
   settled: { before: "Without the change", after: "With the change" },
+  open: { before: "Current", after: "Current, unchanged" },
   picked: { before: "Before", after: "After" },
 };
 
@@ -27,4 +28,6 @@ export interface DiffDocument extends Readonly<Record<Pane, readonly string[] | 
   /** Documents with one key are the same file in the same view, and differ only in `after`. */
   readonly key: string;
   readonly path: string;
+  /** It has one pane because nothing in it changed. */
+  readonly isUnchanged?: boolean;
 }

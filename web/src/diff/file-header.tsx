@@ -41,7 +41,7 @@ export function FileHeader({ shown }: { shown: Presented }) {
   const step = (by: 1 | -1) => () => surface.value?.stepChange(by);
   return (
     <header class="file-header">
-      {file && difference && <StatusLetter status={statusOf(file, shown.view)} />}
+      {file && difference && shown.view !== "open" && <StatusLetter status={statusOf(file, shown.view)} />}
       <Path path={shown.path} />
       {difference?.from !== undefined && (
         <span class="renamed-from" title={printablePath(difference.from)}>

@@ -9,8 +9,12 @@ export function linesOfSelection({ startLineNumber, endLineNumber, endColumn }: 
   return { start: startLineNumber - 1, end };
 }
 
-/** Shows + on the hovered line's number. A click there, or a drag, asks for a comment. */
-export function addCommentGutter(monaco: Monaco, codeEditor: CodeEditor, onLines: (lines: Range) => void): void {
+/** Shows + on the hovered line's number. A click there, or a drag, asks for a comment, and a right click for a question. */
+export function addCommentGutter(
+  monaco: Monaco,
+  codeEditor: CodeEditor,
+  onLines: (lines: Range, isQuestion?: boolean) => void,
+): void {
   const { GUTTER_LINE_NUMBERS, GUTTER_LINE_DECORATIONS, CONTENT_TEXT, CONTENT_EMPTY } = monaco.editor.MouseTargetType;
   const plus = codeEditor.createDecorationsCollection();
   let hovered: number | undefined;
@@ -44,6 +48,13 @@ export function addCommentGutter(monaco: Monaco, codeEditor: CodeEditor, onLines
   codeEditor.getContainerDomNode().addEventListener("pointerdown", noteSelection, { capture: true });
   codeEditor.onMouseDown(({ target, event }) => {
     isPressed = event.leftButton && target.type === GUTTER_LINE_NUMBERS && lineAt(target) !== undefined;
+  });
+  codeEditor.onContextMenu(({ target, event }) => {
+    const line = lineAt(target);
+    if (line === undefined) return;
+    event.preventDefault();
+    const isSelected = selectedBefore && selectedBefore.start < line && line <= selectedBefore.end;
+    onLines((isSelected && selectedBefore) || { start: line - 1, end: line }, true);
   });
   codeEditor.onMouseUp(() => {
     const lines = selected();

@@ -93,7 +93,14 @@ function follow(path: string, view: View, baseline: string, ready: Promise<Surfa
     if (!isCurrent || reading.undrawn?.unseen || round.peek() !== baseline) return;
     prepareNeighbours(ready).catch(reportUnlessDisconnected);
     const coversPending = view === "head" || sameEntry(reading.before, file.reviewed?.before ?? null);
-    if (view === "upstream" || view === "settled" || !coversPending || !sameEntry(reading.after, file.disk)) return;
+    if (
+      view === "upstream" ||
+      view === "settled" ||
+      view === "open" ||
+      !coversPending ||
+      !sameEntry(reading.after, file.disk)
+    )
+      return;
     const seen = { path, entry: reading.after };
     applyUpdate({ opened: [seen] });
     ask({ type: "shown", baseline, file: seen }).catch(reportUnlessDisconnected);
@@ -134,7 +141,7 @@ async function prepareNeighbours(ready: Promise<Surface>): Promise<void> {
   }
 }
 
-function commentOnLines(pane: Pane, range: Range): void {
+function commentOnLines(pane: Pane, range: Range, isQuestion = false): void {
   const shown = presented.value;
   const lines = shown?.document?.[pane];
   const blob = shown?.[pane]?.id;
@@ -146,7 +153,10 @@ function commentOnLines(pane: Pane, range: Range): void {
   const end = Math.min(range.end, lines.length);
   const start = Math.min(range.start, end - 1);
   const side = pane === "after" ? "current" : leftSideOf(shown.view);
-  startComment({ path: shown.path, lines: { side, start, end, blob, quote: quoteOf(lines, { start, end }) } });
+  startComment(
+    { path: shown.path, lines: { side, start, end, blob, quote: quoteOf(lines, { start, end }) } },
+    isQuestion,
+  );
 }
 
 export function commentOnFile(): void {
@@ -154,9 +164,9 @@ export function commentOnFile(): void {
   else showInfo("There is no file to comment on. Press r for a note on the whole review.");
 }
 
-export function commentAtCursor(): void {
+export function commentAtCursor(isQuestion = false): void {
   const selection = surface.value?.selection();
-  if (selection) commentOnLines(selection.pane, selection.lines);
+  if (selection) commentOnLines(selection.pane, selection.lines, isQuestion);
   else commentOnFile();
 }
 

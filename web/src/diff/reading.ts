@@ -75,7 +75,13 @@ export async function read(file: ListedFile, view: View, large: boolean): Promis
 
   const linesOf = (content: Content | null) => (content?.kind === "text" ? splitLines(content.text) : null);
   const key = JSON.stringify([view, path, old?.kind === "text" && before?.id, now !== null]);
-  const document = { key, path, before: linesOf(old), after: linesOf(now) };
+  const document = {
+    key,
+    path,
+    isUnchanged: view === "open",
+    before: view === "open" ? null : linesOf(old),
+    after: linesOf(now),
+  };
   const longest = Math.max(longestOf(document.before), longestOf(document.after));
   const mustWrap = longest > LIMITS.lineAtOnce;
   if (mustWrap && !large) {

@@ -35,14 +35,20 @@ export class Surface {
   readonly #marks: editor.IEditorDecorationsCollection[];
   #pane: Pane = "after";
 
-  constructor(monaco: Monaco, container: HTMLElement, onLines: (pane: Pane, lines: Range) => void) {
+  constructor(
+    monaco: Monaco,
+    container: HTMLElement,
+    onLines: (pane: Pane, lines: Range, isQuestion?: boolean) => void,
+  ) {
     const editors = new Editors(monaco, container);
     this.#monaco = monaco;
     this.#editors = editors;
     this.zones = new Zones(editors, container);
     this.#marks = [editors.diff.getModifiedEditor(), editors.single].map((one) => one.createDecorationsCollection());
     for (const codeEditor of editors.all) {
-      addCommentGutter(monaco, codeEditor, (lines) => onLines(editors.paneOf(codeEditor), lines));
+      addCommentGutter(monaco, codeEditor, (lines, isQuestion) =>
+        onLines(editors.paneOf(codeEditor), lines, isQuestion),
+      );
       codeEditor.onDidFocusEditorWidget(() => {
         this.#pane = editors.paneOf(codeEditor);
       });
@@ -143,7 +149,10 @@ export class Surface {
         mark(first, last || first, last === 0),
       ),
     );
-    const length = models?.viewModel ? 0 : (models?.document[isDeleted ? "before" : "after"]?.length ?? 0);
+    const length =
+      models?.viewModel || models?.document.isUnchanged
+        ? 0
+        : (models?.document[isDeleted ? "before" : "after"]?.length ?? 0);
     const className = isDeleted ? "whole-deleted" : "whole-added";
     this.#marks[1]?.set(
       length > 0 ? [mark(1, length, isDeleted, { isWholeLine: true, className, marginClassName: className })] : [],

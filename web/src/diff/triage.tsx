@@ -8,7 +8,7 @@ import type { Presented } from "./presenter.ts";
 
 /** Why the file deserves a look, who changed it, and what to do with it. Its height is fixed, so the diff stays put as that changes. */
 export function Triage({ shown: { path, view, isListed } }: { shown: Presented }) {
-  if (!isListed || view === "upstream") return null;
+  if (!isListed || view === "upstream" || view === "open") return null;
   const risk = view === "settled" ? undefined : risks.value.get(path);
   const file = files.value.get(path);
   const { turn, outside } = (view !== "picked" && file?.by) || {};

@@ -71,7 +71,11 @@ function notableRisk({ path }: ListedFile, view: View): Risk | undefined {
 function sizeOf(file: ListedFile, view: View): string | false {
   const { lines, after } = file[view] ?? {};
   return (
-    after === undefined && file.size > 0 && (lines === null || file.size > LIMITS.drawnAtOnce) && formatSize(file.size)
+    view !== "open" &&
+    after === undefined &&
+    file.size > 0 &&
+    (lines === null || file.size > LIMITS.drawnAtOnce) &&
+    formatSize(file.size)
   );
 }
 
@@ -84,13 +88,14 @@ export function describeFile(file: ListedFile, view: View): string {
     head: file.reviewed ? "pending" : "reviewed",
     reviewed: attentionOf(file),
     settled: file.decision,
+    open: undefined,
     picked: undefined,
     turn: file.reviewed ? "pending" : "reviewed",
     upstream: "from upstream",
   };
   return [
     printablePath(file.path),
-    from === undefined ? statusOf(file, view) : `renamed from ${printablePath(from)}`,
+    view === "open" ? "unchanged" : from === undefined ? statusOf(file, view) : `renamed from ${printablePath(from)}`,
     lines ? `+${lines.added} −${lines.removed}` : sizeOf(file, view),
     risk && `${risk.level} risk: ${risk.reasons[0]}`,
     file.by?.turn && `turn ${file.by.turn}`,
@@ -113,7 +118,7 @@ export function FileFacts({ file, view, folder }: { file: ListedFile; view: View
   const risk = notableRisk(file, view);
   return (
     <>
-      <StatusLetter status={status} />
+      {view === "open" ? <span class="status" /> : <StatusLetter status={status} />}
       <span class="label">
         <span class={`name ${status} ${isUnread ? "unread" : ""} ${view === "settled" ? "muted" : ""}`}>
           {printablePath(nameOf(file.path))}

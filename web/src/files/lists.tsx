@@ -5,7 +5,7 @@ import { folderOf } from "../../../src/core/paths.ts";
 import { plural, printablePath } from "../../../src/core/text.ts";
 import { acceptFolder } from "../decide/commands.ts";
 import { focusDiff } from "../diff/presenter.ts";
-import { goToFile, recentFiles, selectedPath, tab, view } from "../state/navigation.ts";
+import { goToFile, openFiles, recentFiles, selectedPath, tab, view } from "../state/navigation.ts";
 import { files } from "../state/review.ts";
 import { Icon } from "../ui/icon.tsx";
 import { describeFile, FileFacts } from "./file-facts.tsx";
@@ -23,16 +23,16 @@ export function RecentList() {
     <RowList
       role="listbox"
       label="Recently changed"
-      rows={recentFiles.value}
+      rows={[...recentFiles.value, ...openFiles.value.filter(({ isAnnotated }) => isAnnotated)]}
       keyOf={(file) => file.path}
-      activeKey={view.value === tab.value ? selectedPath.value : null}
+      activeKey={view.value === tab.value || view.value === "open" ? selectedPath.value : null}
       onMove={(file) => goToFile(file.path)}
       onKeyDown={({ key }) => key === "Enter" && focusDiff()}
       draw={(file) => ({
         role: "option",
-        ...fileAttributes(file, tab.value),
+        ...fileAttributes(file, file[tab.value] ? tab.value : "open"),
         onClick: () => goToFile(file.path),
-        children: <FileFacts file={file} view={tab.value} folder={folderOf(file.path)} />,
+        children: <FileFacts file={file} view={file[tab.value] ? tab.value : "open"} folder={folderOf(file.path)} />,
       })}
     />
   );

@@ -5,11 +5,13 @@ import { acceptFolder } from "../decide/commands.ts";
 import { askToRevertAll } from "../decide/revert-all.tsx";
 import { focusDiff } from "../diff/presenter.ts";
 import { filter, goToFile, matchingFiles, recentFiles, selectedPath, tab, viewFiles } from "../state/navigation.ts";
-import { prefer, preferences, preview, togglePreference } from "../state/preferences.ts";
+import { preferences, togglePreference } from "../state/preferences.ts";
 import { belongsToIme, MOD } from "../ui/format.ts";
 import { Icon, IconButton } from "../ui/icon.tsx";
+import { Resizer } from "../ui/resizer.tsx";
 import { Counts } from "./file-facts.tsx";
 import { FileTree, RecentList } from "./lists.tsx";
+import { found, OtherFiles, openUnchanged } from "./other-files.tsx";
 import { neighbour } from "./tree.ts";
 import "./files.css";
 
@@ -32,7 +34,8 @@ function handleFilterKey(event: KeyboardEvent): void {
   else if (event.key === "Enter" && first) {
     if (!recentFiles.value.some(({ path }) => path === selectedPath.value)) goToFile(first.path);
     focusDiff();
-  } else if (event.key === "Escape") {
+  } else if (event.key === "Enter" && found.value[0]) openUnchanged(found.value[0]);
+  else if (event.key === "Escape") {
     filter.value = "";
     focusDiff();
   } else return;
@@ -72,38 +75,6 @@ function Totals() {
       <span class="total">{matching === all ? all : `${matching} of ${all}`}</span>
       <Counts lines={total} />
     </>
-  );
-}
-
-const KEY_STEP_PX = 24;
-
-function Resizer() {
-  const { sidebarWidth } = preferences.value;
-  const limited = (width: number) => ({
-    sidebarWidth: Math.round(Math.max(SIDEBAR_WIDTH.min, Math.min(SIDEBAR_WIDTH.max, width))),
-  });
-  return (
-    <hr
-      class="resizer"
-      tabIndex={0}
-      aria-label="Sidebar width"
-      aria-orientation="vertical"
-      aria-valuenow={sidebarWidth}
-      aria-valuemin={SIDEBAR_WIDTH.min}
-      aria-valuemax={SIDEBAR_WIDTH.max}
-      onPointerDown={(event) => {
-        event.preventDefault();
-        event.currentTarget.setPointerCapture(event.pointerId);
-      }}
-      onPointerMove={({ currentTarget, pointerId, clientX }) => {
-        if (currentTarget.hasPointerCapture(pointerId)) preview(limited(clientX));
-      }}
-      onLostPointerCapture={() => prefer(limited(preferences.value.sidebarWidth))}
-      onKeyDown={({ key }) => {
-        if (key === "ArrowLeft") prefer(limited(sidebarWidth - KEY_STEP_PX));
-        if (key === "ArrowRight") prefer(limited(sidebarWidth + KEY_STEP_PX));
-      }}
-    />
   );
 }
 
@@ -155,7 +126,8 @@ export function Sidebar() {
         </header>
         <FileTree />
       </section>
-      <Resizer />
+      <OtherFiles />
+      <Resizer label="Sidebar width" name="sidebarWidth" range={SIDEBAR_WIDTH} side="left" />
     </nav>
   );
 }

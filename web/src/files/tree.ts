@@ -4,6 +4,7 @@ import {
   filter,
   matchingFiles,
   matchingSettled,
+  openFiles,
   recentFiles,
   selectedPath,
   tab,
@@ -21,9 +22,13 @@ export type TreeRow = { readonly key: string; readonly depth: number } & (
 
 /** No path starts with a slash. */
 const GROUPS = { generated: "/generated/", upstream: "/upstream/" };
+const OPEN = "/open/";
 
 export function keyOf(file: ListedFile, shown: View): string {
-  return (shown === "upstream" ? GROUPS.upstream : file.generated ? GROUPS.generated : "") + file.path;
+  return (
+    (shown === "open" ? OPEN : shown === "upstream" ? GROUPS.upstream : file.generated ? GROUPS.generated : "") +
+    file.path
+  );
 }
 
 interface Folder {
@@ -78,6 +83,7 @@ const allRows = computed(() => {
     rows.push({ kind: "group", key, depth: 0, label, count: files.length });
     flatten(buildTree(files), key, 1, shown, rows);
   };
+  addGroup(OPEN, "Unchanged", openFiles.value, "open");
   addGroup(
     GROUPS.generated,
     "Generated",

@@ -15,7 +15,7 @@ export function FileHistory({ path }: { path: string }) {
       <summary>History of this file ({actions.length})</summary>
       <ul aria-label={`History of ${printablePath(path)}`}>
         {actions.map((action) => {
-          const title = `${action.kind === "accept" ? "Accepted" : "Reverted"} ${formatTime(action.at)}`;
+          const title = `${action.kind === "accept" ? "Accepted" : action.kind === "revert" ? "Reverted" : "Suggestion applied"} ${formatTime(action.at)}`;
           return (
             <li key={action.id}>
               <button

@@ -1,5 +1,6 @@
 import { batch, computed, effect, signal, untracked } from "@preact/signals";
 import { type ListedFile, VIEWS, type View } from "../../../src/core/listing.ts";
+import { matcherOf } from "../../../src/core/paths.ts";
 import { risksOf } from "../../../src/core/risk/rank.ts";
 import { preferences } from "./preferences.ts";
 import {
@@ -16,8 +17,8 @@ import {
 
 /** The view of the file on screen. */
 export const view = signal<View>("reviewed");
-/** The view that the lists show. What came from upstream, and what is settled, are listed within Since review. */
-export const tab = computed(() => (view.value === "upstream" || view.value === "settled" ? "reviewed" : view.value));
+/** The view that the lists show. What came from upstream, what is settled and unchanged files are listed within Since review. */
+export const tab = computed(() => (["upstream", "settled", "open"].includes(view.value) ? "reviewed" : view.value));
 export const filter = signal("");
 /** It stays when the file leaves the view, so that nothing jumps under the reader. */
 export const selectedPath = signal<string | null>(null);
@@ -35,15 +36,16 @@ export const tabs = computed(() =>
   ),
 );
 
-/** Every word of the filter must be somewhere in the path. */
 function matching(all: readonly ListedFile[]): readonly ListedFile[] {
-  const fold = (text: string) => text.normalize().toLowerCase();
-  const words = fold(filter.value).split(/\s+/).filter(Boolean);
-  return words.length === 0 ? all : all.filter(({ path }) => words.every((word) => fold(path).includes(word)));
+  const matches = matcherOf(filter.value);
+  return all.filter(({ path }) => matches(path));
 }
 
 export const matchingFiles = computed(() => matching(viewFiles.value));
 export const matchingSettled = computed(() => (tab.value === "reviewed" ? matching(settledFiles.value) : []));
+export const openFiles = computed(() =>
+  tab.value === "reviewed" ? matching([...files.value.values()].filter((file) => file.open)) : [],
+);
 export const upstreamFiles = computed(() =>
   tab.value === "reviewed" ? matching([...files.value.values()].filter((file) => file.upstream)) : [],
 );
@@ -86,7 +88,7 @@ export function nextView(): void {
 export function goToFile(path: string, wanted: View = tab.value): void {
   const file = files.value.get(path);
   batch(() => {
-    view.value = [wanted, ...VIEWS].find((one) => file?.[one]) ?? tab.value;
+    view.value = [wanted, ...(["reviewed", "open"] as const), ...VIEWS].find((one) => file?.[one]) ?? tab.value;
     selectedPath.value = path;
   });
 }
@@ -107,12 +109,13 @@ export function followRounds(): void {
   });
   effect(() => {
     const wanted = wantedView.value;
-    if (wanted) untracked(() => switchView(wanted.view));
+    if (wanted)
+      untracked(() => (wanted.path === undefined ? switchView(wanted.view) : goToFile(wanted.path, wanted.view)));
   });
   effect(() => {
     const file = files.value.get(selectedPath.value ?? "");
     // It was undone, or the agent has changed it again.
-    if (view.value === "settled" && file?.reviewed) view.value = "reviewed";
+    if ((view.value === "settled" || view.value === "open") && file?.reviewed) view.value = "reviewed";
     if (view.value === "picked" && !comparison.value) untracked(() => switchView("reviewed"));
   });
   let wasEmpty = true;

@@ -1,10 +1,14 @@
+import { Diff } from "lucide";
 import { useLayoutEffect, useRef } from "preact/hooks";
+import { suggestionIn, suggestionOf } from "../../../src/core/conversation.ts";
 import { isBlank } from "../../../src/core/thread.ts";
 import { focusDiff } from "../diff/presenter.ts";
+import { linesOf } from "../state/content.ts";
 import { showError } from "../state/toasts.ts";
 import { isFinishing } from "../toolbar/finish.ts";
 import { belongsToIme, MOD } from "../ui/format.ts";
-import { type Comment, discard, hasUnsavedText, save, type, typingIn } from "./comments.ts";
+import { IconButton } from "../ui/icon.tsx";
+import { asking, type Comment, discard, discuss, hasUnsavedText, save, type, typingIn } from "./comments.ts";
 
 /** A box is rebuilt when its comment moves, as when the file is deleted under it. The caret must not move too. */
 let caret: { id: string; start: number; end: number } | undefined;
@@ -34,6 +38,14 @@ export function CommentBox({ comment }: { comment: Comment }) {
   const submit = () => {
     if (!isBlank(comment)) save(comment).then(leave, showError);
   };
+  const isQuestion = asking.value === id;
+  const askNow = () => discuss(comment).then(leave, showError);
+  const { path = "", lines } = comment.anchor ?? {};
+  const suggest = async () => {
+    const own = lines?.blob ? (await linesOf(path, lines.blob))?.slice(lines.start, lines.end) : undefined;
+    if (own) type(comment, `${box.current?.value ?? ""}\n${suggestionOf(own)}`.trimStart());
+    box.current?.focus();
+  };
   const cancel = () => {
     discard(comment);
     leave();
@@ -58,7 +70,13 @@ export function CommentBox({ comment }: { comment: Comment }) {
         <textarea
           ref={box}
           aria-label="Comment"
-          placeholder="What should the agent change?"
+          placeholder={
+            isQuestion
+              ? "What would you like to know about this code?"
+              : comment.replyTo
+                ? "Reply"
+                : "What should the agent change?"
+          }
           rows={2}
           value={text}
           readOnly={isFinishing.value}
@@ -71,11 +89,28 @@ export function CommentBox({ comment }: { comment: Comment }) {
         />
       </div>
       <footer>
+        {lines?.side === "current" && (
+          <IconButton
+            icon={Diff}
+            label="Suggest a change"
+            disabled={suggestionIn(comment) !== null}
+            onClick={() => suggest().catch(showError)}
+          />
+        )}
         <span class="muted">{MOD}Enter saves</span>
         <button type="button" onClick={cancel}>
           Cancel
         </button>
-        <button type="button" class="strong" disabled={isBlank(comment)} onClick={submit}>
+        <button
+          type="button"
+          class={isQuestion ? "strong" : ""}
+          title="Send this to the agent now, as a question"
+          disabled={isBlank(comment)}
+          onClick={askNow}
+        >
+          Ask the agent
+        </button>
+        <button type="button" class={isQuestion ? "" : "strong"} disabled={isBlank(comment)} onClick={submit}>
           Save comment
         </button>
       </footer>

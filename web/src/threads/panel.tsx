@@ -8,7 +8,7 @@ import { baseline, comparison, files } from "../state/review.ts";
 import { insertFeedbackAgain } from "../toolbar/finish.ts";
 import { IconButton } from "../ui/icon.tsx";
 import { Card } from "./card.tsx";
-import { type Comment, comments, startComment, wanted, writtenComments } from "./comments.ts";
+import { allThreads, type Comment, comments, listedComments, startComment, wanted } from "./comments.ts";
 import { placeOf } from "./places.ts";
 
 export const isPanelOpen = signal(false);
@@ -68,6 +68,7 @@ function RoundComments() {
 /** Every comment of this round, and the place for notes on the whole review. */
 export function CommentPanel() {
   if (!isPanelOpen.value) return null;
+  const resolved = allThreads.value.filter((comment) => !comments.value.includes(comment));
   const notes = comments.value.filter(({ anchor }) => anchor === null);
   return (
     <aside class="panel" aria-label="All comments">
@@ -84,13 +85,25 @@ export function CommentPanel() {
         {notes.map((comment) => (
           <Card key={comment.id} comment={comment} />
         ))}
-        {writtenComments.value.map((comment) => (
+        {listedComments.value.map((comment) => (
           <FileComment key={comment.id} comment={comment} />
         ))}
-        {notes.length + writtenComments.value.length === 0 && (
+        {notes.length + listedComments.value.length === 0 && (
           <p class="muted empty">
             No comments in this round. Click a line number, or press <kbd>c</kbd>.
           </p>
+        )}
+        {resolved.length > 0 && (
+          <details>
+            <summary>Resolved ({resolved.length})</summary>
+            {resolved.map((comment) =>
+              comment.anchor ? (
+                <FileComment key={comment.id} comment={comment} />
+              ) : (
+                <Card key={comment.id} comment={comment} />
+              ),
+            )}
+          </details>
         )}
       </div>
       {baseline.value?.hasFeedback && (

@@ -15,6 +15,7 @@ import { focusFilter, stepFile } from "../files/sidebar.tsx";
 import { showHistory } from "../history/dialog.tsx";
 import { nextView } from "../state/navigation.ts";
 import { togglePreference, toggleTheme } from "../state/preferences.ts";
+import { toggleChat } from "../threads/chat.tsx";
 import { startReviewNote, togglePanel } from "../threads/panel.tsx";
 import { belongsToIme, IS_MAC } from "../ui/format.ts";
 import { finish } from "./finish.ts";
@@ -55,6 +56,8 @@ export const KEY_GROUPS: readonly KeyGroup[] = [
     title: "Comment",
     bindings: [
       { keys: "c", does: "On the line or selection", run: commentAtCursor },
+      { keys: "q", does: "Ask about the line or selection", run: () => commentAtCursor(true) },
+      { keys: "C", does: "Chat with the agent", run: toggleChat },
       { keys: "f", does: "On the file", run: commentOnFile },
       { keys: "r", does: "On the whole review", run: startReviewNote },
       { keys: "a", does: "List all comments", run: togglePanel },

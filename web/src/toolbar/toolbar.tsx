@@ -1,4 +1,4 @@
-import { GitBranch, History, Keyboard, MessagesSquare, Moon, Sun, Undo2, X } from "lucide";
+import { Bot, GitBranch, History, Keyboard, MessagesSquare, Moon, Sun, Undo2, X } from "lucide";
 import { plural } from "../../../src/core/text.ts";
 import { describeAction, lastAction, undo } from "../decide/commands.ts";
 import { attentionOf } from "../files/file-facts.tsx";
@@ -6,9 +6,10 @@ import { showHistory } from "../history/dialog.tsx";
 import { ask, link } from "../state/host.ts";
 import { switchView, tab, tabs } from "../state/navigation.ts";
 import { theme, toggleTheme } from "../state/preferences.ts";
-import { comparison, pendingFiles, settledFiles, workspace } from "../state/review.ts";
+import { agent, comparison, pendingFiles, settledFiles, workspace } from "../state/review.ts";
 import { showError } from "../state/toasts.ts";
-import { flushDrafts, writtenComments } from "../threads/comments.ts";
+import { hasUnreadAnswer, isChatOpen, toggleChat } from "../threads/chat.tsx";
+import { discuss, flushDrafts, listedComments, writtenComments } from "../threads/comments.ts";
 import { isPanelOpen, togglePanel } from "../threads/panel.tsx";
 import { MOD } from "../ui/format.ts";
 import { Icon, IconButton, once } from "../ui/icon.tsx";
@@ -91,7 +92,7 @@ function Progress() {
 }
 
 function CommentsButton() {
-  const count = writtenComments.value.length;
+  const count = listedComments.value.length;
   return (
     <button type="button" class="quiet" title="All comments (a)" aria-pressed={isPanelOpen.value} onClick={togglePanel}>
       <Icon icon={MessagesSquare} />
@@ -121,6 +122,26 @@ export function Toolbar() {
       </button>
       <IconButton icon={History} label="History" keys="b" onClick={showHistory} />
       <CommentsButton />
+      <button
+        type="button"
+        class={`icon-button ${hasUnreadAnswer.value ? "unread" : ""}`}
+        aria-label="Chat"
+        title="Chat with the agent (C)"
+        aria-pressed={isChatOpen.value}
+        onClick={toggleChat}
+      >
+        <Icon icon={Bot} />
+      </button>
+      {(writtenComments.value.length > 0 || agent.value.waiting.length > 0) && (
+        <button
+          type="button"
+          title="Send the pending comments to the agent now, as questions"
+          disabled={writtenComments.value.length === 0}
+          onClick={once(() => discuss().catch(showError))}
+        >
+          Discuss{agent.value.waiting.length > 0 && " (waiting)"}
+        </button>
+      )}
       <button
         type="button"
         class="primary"
