@@ -32,6 +32,8 @@ export interface Checkpoint extends Standing {
   readonly id: string;
   /** Absent for a finished review. */
   readonly kind?: (typeof CHECKPOINT_KINDS)[number];
+  /** The files that a finish left pending, as they had changed since they were seen. */
+  readonly leftPending?: readonly string[];
   /** What it undoes, or the revert that it follows. */
   readonly target?: string;
   /** What it did to the reviewed versions, where that is not simply the difference from the baseline before it. */
@@ -72,6 +74,8 @@ export class ReviewState {
   /** The ids of what was undone. */
   readonly undone = new Set<string>();
   readonly conversations = new Conversations();
+  /** The last versions of the files that turns deleted. */
+  readonly deletedBlobs = new Set<string>();
   nextNumber = 1;
 
   /** Returns false, and changes nothing, for a checkpoint that builds on one the log does not have. */
@@ -110,6 +114,7 @@ export class ReviewState {
   #addTurn(turn: Turn): void {
     if (this.turns.has(turn.id)) return;
     this.turns.set(turn.id, turn);
+    for (const { before, after } of turn.changes) if (before && !after) this.deletedBlobs.add(before.id);
     for (const change of turn.changes)
       this.touches.set(change.path, [...(this.touches.get(change.path) ?? []), { ...change, turn, at: turn.endedAt }]);
   }

@@ -66,7 +66,7 @@ export function writeFeedback(
 
 function describeRevert({ path, before, after, lines }: Written["files"][number]): string {
   if (lines) return `- ${printablePath(path)}:${lines.map(lineLabel).join(", ")} (the change at these lines)`;
-  return `- ${printablePath(path)} (${after === null ? "removed again" : before === null ? "restored" : "whole file"})`;
+  return `- ${printablePath(path)} (${after === null ? "removed again" : before === null ? "restored" : "the changes in it"})`;
 }
 
 function describe({ thread: { number, anchor, text, replyTo }, place, isApplied }: PlacedThread): string {

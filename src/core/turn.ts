@@ -28,7 +28,9 @@ export interface Turn extends TurnStart {
 /** One change to one file: by a turn or, without one, by a write that the user asked for in the review. */
 export interface Touch extends TurnChange {
   readonly at: number;
-  readonly turn?: Pick<Turn, "number" | "startedAt" | "endedAt">;
+  readonly turn?: Pick<Turn, "number" | "startedAt" | "endedAt" | "committed">;
+  /** It is known to come after the baseline. */
+  readonly isInRound?: boolean;
 }
 
 export interface FileStory {
@@ -36,6 +38,8 @@ export interface FileStory {
   readonly touches: readonly Touch[];
   /** When this round began, or 0 in the first. */
   readonly since: number;
+  /** The finish that began it marked the file as it was on disk. */
+  readonly wasCurrent: boolean;
   /** What was accepted in this round. */
   readonly accepted: readonly Change[];
 }
@@ -52,16 +56,22 @@ export interface Authorship {
  * A file is the agent's alone if its touches lead without a gap to the disk, from a version that was the reviewed one
  * in this round. A review that was finished during a turn has a version between that turn's two.
  */
-export function authorshipOf({ touches, since, accepted }: FileStory, reviewed: Entry, disk: Entry): Authorship {
+export function authorshipOf(
+  { touches, since, wasCurrent, accepted }: FileStory,
+  reviewed: Entry,
+  disk: Entry,
+): Authorship {
   let version = disk;
   const isReached = () =>
     sameEntry(version, reviewed) || (version !== disk && accepted.some(({ before }) => sameEntry(version, before)));
-  for (const { turn, before, after, wasIgnored } of touches.toReversed()) {
+  for (const { turn, before, after, wasIgnored, isInRound } of touches.toReversed()) {
     const follows = sameEntry(version, after);
     // A write in the middle of a turn is part of that turn's change.
     if (!turn && !follows) continue;
-    if (isReached() || !follows || wasIgnored) break;
-    version = turn && turn.startedAt <= since && since <= turn.endedAt ? reviewed : before;
+    // A turn may have put the reviewed version in the place of the user's work, as by a stash.
+    const looksFurther = isInRound && !accepted.some((change) => sameEntry(version, change.after));
+    if ((isReached() && !looksFurther) || !follows || wasIgnored) break;
+    version = wasCurrent && turn && turn.startedAt <= since && since <= turn.endedAt ? reviewed : before;
   }
   return { turn: touches.findLast(({ turn }) => turn)?.turn?.number, outside: !isReached() || undefined };
 }

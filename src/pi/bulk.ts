@@ -7,7 +7,8 @@ import type { Review } from "../review/review.ts";
 /** Runs work on the open review, or on one without a window. */
 export type WithReview = <T>(work: (review: Review) => Promise<T>) => Promise<T>;
 
-const LISTED = 25;
+/** The rows of a confirmation, and of pi around it, that are not names. */
+const FRAME_ROWS = 20;
 const UNDO_HINT = "Undo is in /diff-review.";
 
 /** Resolves to the line to tell the user. */
@@ -16,14 +17,17 @@ export async function acceptAll(withReview: WithReview): Promise<string> {
   return count === 0 ? "Nothing is pending." : `Accepted ${plural(count, "file")}. ${UNDO_HINT}`;
 }
 
-function listOf(box: string, files: readonly PlannedRevert[]): string[] {
-  const lines = files
-    .slice(0, LISTED)
-    .map(
-      ({ choice }) =>
-        `${box} ${printablePath(choice.path)}${box === "[x]" && choice.before === null ? " (deletes it)" : ""}`,
-    );
-  return files.length > LISTED ? [...lines, `${box} … and ${files.length - LISTED} more`] : lines;
+/** pi's dialog does not scroll, so a list that is too long would push the question's buttons off the screen. */
+function listOf(box: string, files: readonly PlannedRevert[], lists: number): string[] {
+  const rows = Math.max(2, Math.floor(((process.stdout.rows || 120) - FRAME_ROWS) / lists));
+  const shown = files.length > rows ? files.slice(0, rows - 1) : files;
+  const lines = shown.map(
+    ({ choice }) =>
+      `${box} ${printablePath(choice.path)}${box === "[x]" && choice.before === null ? " (deletes it)" : ""}`,
+  );
+  return shown === files
+    ? lines
+    : [...lines, `${box} … and ${files.length - shown.length} more; /diff-review lists them all`];
 }
 
 /** Resolves to the line to tell the user. */
@@ -35,14 +39,11 @@ export async function revertAll(withReview: WithReview, ui: ExtensionUIContext):
   if (plan.length === 0) return "Nothing is pending.";
   const { agent = [], mixed = [], fixed = [] } = Object.groupBy(plan, ({ whose }) => whose);
   const separable = mixed.flatMap(({ agentOnly }) => (agentOnly ? { choice: agentOnly, whose: "mixed" as const } : []));
+  const lists = [agent, mixed, fixed].filter(({ length }) => length > 0).length;
   const section = (title: string, box: string, files: readonly PlannedRevert[]) =>
-    files.length > 0 ? [title, ...listOf(box, files), ""] : [];
+    files.length > 0 ? [title, ...listOf(box, files, lists)] : [];
   const kept = [
-    ...section(
-      "Kept, as they have changes from outside the agent's turns. /diff-review can revert them:",
-      "[ ]",
-      mixed,
-    ),
+    ...section("Kept, as they have changes from outside the agent's turns:", "[ ]", mixed),
     ...section("Kept, as they are too large or not files:", "[ ]", fixed),
   ];
   const chosen = [...agent];
@@ -52,14 +53,11 @@ export async function revertAll(withReview: WithReview, ui: ExtensionUIContext):
   }
   if (separable.length > 0) {
     const title = `Take back only the agent's edits in ${plural(separable.length, "file")}?`;
-    const message = [
-      ...section("Changes from outside its turns stay:", "[x]", separable),
-      ...(agent.length > 0 ? [] : kept),
-      SAME_TURN_WARNING,
-    ];
+    const message = [...section("Changes from outside its turns stay:", "[x]", separable), SAME_TURN_WARNING];
     if (await ui.confirm(title, message.join("\n"))) chosen.push(...separable);
   }
   if (chosen.length === 0) return ["Nothing was reverted.", ...(separable.length > 0 ? [] : kept)].join("\n").trim();
+  if (chosen.length > 200) ui.notify(`Reverting ${plural(chosen.length, "file")}…`);
   const { conflicts } = await withReview((review) =>
     review.run({ type: "revert", files: chosen.map(({ choice }) => choice) }),
   );

@@ -72,7 +72,7 @@ export class Decisions {
         if (from === undefined) return [{ path, expected, wanted: before }];
         return [
           { path, expected, wanted: null },
-          { path: from, expected: null, wanted: before },
+          { path: from, expected: null, wanted: before, movedFrom: path },
         ];
       }
       if (!before || !after) throw noHunks();
@@ -91,11 +91,9 @@ export class Decisions {
     const { id, files: written } = outcome.written;
     const shown = new Map(wishes.flat().map(({ path, expected }) => [path, expected]));
     const reviewed = await lookUp(views.baseline.reviewed, [...shown.keys()], this.#context.workspace.commits);
-    // A file that is back at its reviewed version needs nothing, even if git converts it and its id is another.
+    // What goes back towards the reviewed version must leave that alone. A merge could put the change in another place.
     const isBack = new Set(
-      files.flatMap(({ path, from = path, before, hunks }) =>
-        !hunks && sameEntry(reviewed(from), before) ? [path, from] : [],
-      ),
+      files.flatMap(({ path, from = path, before }) => (sameEntry(reviewed(from), before) ? [path, from] : [])),
     );
     const carried = written.flatMap(({ path, after }) =>
       isBack.has(path) ? [] : { path, before: shown.get(path) ?? null, after },
@@ -205,11 +203,12 @@ export class Decisions {
       withAfter ? this.#stateOf(path, after, "working") : null,
     ]);
     // Under `autocrlf=input` git takes CRLF away, and does not put it back.
+    const { workspace } = this.#context;
+    const lacksEnds = left && after?.cleanId && !left.bytes.includes("\r") && !left.bytes.includes(0);
     const lostItsEnds =
-      left &&
-      after?.cleanId &&
-      !left.bytes.includes("\r") &&
-      !(await this.#context.workspace.attributesOf(path)).converted;
+      lacksEnds &&
+      !(await workspace.attributesOf(path)).converted &&
+      (await workspace.ownerOf(path).repository.convertsOnlyInput());
     if (!lostItsEnds) return { before: left, after: right };
     return {
       before: { ...left, bytes: Buffer.from(left.bytes.toString("latin1").replaceAll("\n", "\r\n"), "latin1") },

@@ -61,6 +61,7 @@ const CheckpointData = v.object({
 const CheckpointSecret = v.object({
   inner: v.optional(InnerCommits),
   changes: v.optional(v.array(StoredChange)),
+  leftPending: v.optional(v.array(WorkspacePath)),
   set: v.array(FileVersion),
   unset: v.array(WorkspacePath),
   blobs: v.array(BlobRecord),
@@ -109,10 +110,13 @@ export async function encodeEntry({ event, blobs = [] }: Recorded, getKey: () =>
       return entry({ ...clear, text: words ?? clear.text, path: anchor.path, lines: { side, start, end, sealed } });
     }
     case "checkpoint": {
-      const { table, inner, changes, feedback, ...clear } = event.checkpoint;
+      const { table, inner, changes, leftPending, feedback, ...clear } = event.checkpoint;
       return entry({
         ...clear,
-        sealed: await (await getKey()).seal({ ...table, inner, changes, blobs, feedback }, contextOf(clear)),
+        sealed: await (await getKey()).seal(
+          { ...table, inner, changes, leftPending, blobs, feedback },
+          contextOf(clear),
+        ),
       });
     }
   }
@@ -160,6 +164,7 @@ export async function decodeEntry({ type, data }: LogEntry, key: Key | null): Pr
         table,
         inner: secret?.inner,
         changes: secret?.changes,
+        leftPending: secret?.leftPending,
         feedback: secret?.feedback ?? "",
       };
       return { event: { type: "checkpoint", checkpoint }, blobs: secret?.blobs };

@@ -271,7 +271,7 @@ export class Review {
       case "annotate":
         return this.#mutations(() => this.#annotate(command.paths));
       case "plan-revert":
-        return this.#mutations(() => planRevert(this.#views));
+        return this.#mutations(() => planRevert(this.#workspace, this.#views));
       case "revert":
         for (const { path, from } of command.files) this.#checkListed(path, from);
         return this.#mutate(() => this.#decisions.revert(command));

@@ -3,6 +3,7 @@ import { writeFeedback } from "../core/feedback.ts";
 import type { Command, Finished } from "../core/protocol.ts";
 import { type Snapshot, snapshotOf } from "../core/snapshot.ts";
 import { afterMoves } from "../core/thread.ts";
+import { sameEntry } from "../core/version.ts";
 import type { StateFolder } from "../workspace/state-folder.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 import type { Blobs } from "./blobs.ts";
@@ -52,6 +53,12 @@ export class Rounds {
       blobs,
       commits: workspace.commits,
     });
+    const named = new Map(files.map(({ path, entry }) => [path, entry]));
+    const leftPending = list
+      .all()
+      .flatMap(({ path, reviewed, disk }) =>
+        reviewed && !(named.has(path) && sameEntry(named.get(path) ?? null, disk)) ? path : [],
+      );
     const rows = files.filter(({ path }) => list.get(path)?.reviewed);
     const threads = await takePending(comments, views, host);
     const reverted = untoldReverts(log.state, journal.entries).flatMap((written) => written.files);
@@ -66,7 +73,7 @@ export class Rounds {
       return anchor === thread.anchor ? [] : ({ type: "thread", id: thread.id, path: anchor?.path } as const);
     });
     views.annotated.clear();
-    await this.checkpoint(reviewed, { threads: threads.map(({ id }) => id), feedback });
+    await this.checkpoint(reviewed, { threads: threads.map(({ id }) => id), feedback, leftPending });
     if (feedback) host.deliver(feedback);
     for (const event of moved) await log.append({ event });
     if (moved.length > 0) await views.refresh();

@@ -15,6 +15,7 @@ export class Story {
   readonly #state: ReviewState;
   readonly #turns: TurnStatus;
   readonly #since: number;
+  readonly #leftPending: ReadonlySet<string>;
   readonly #actionIds = new Map<string, string[]>();
   readonly #accepted = new Map<string, Change[]>();
   readonly #writes = new Map<string, Touch[]>();
@@ -24,9 +25,12 @@ export class Story {
     this.#state = state;
     this.#turns = turns;
     this.#since = since;
+    this.#leftPending = new Set(state.rounds.at(-1)?.leftPending);
     this.actions = actionsIn(state, journal);
     const add = <T>(map: Map<string, T[]>, path: string, item: T) => map.set(path, [...(map.get(path) ?? []), item]);
-    for (const { at, files } of journal) for (const file of files) add(this.#writes, file.path, { ...file, at });
+    const cancelled = new Set(journal.flatMap(({ id, undoes }) => (undoes ? [id, undoes] : [])));
+    for (const { at, files } of journal.filter(({ id }) => !cancelled.has(id)))
+      for (const file of files) add(this.#writes, file.path, { ...file, at });
     for (const { id, at, kind, isUndone, changes } of this.actions) {
       for (const { path, before, after } of changes) {
         add(this.#actionIds, path, id);
@@ -55,7 +59,7 @@ export class Story {
     );
     if (running && !sameEntry(turnStart, disk)) {
       const at = Number.POSITIVE_INFINITY;
-      const ignored = (turnStart === null && wasIgnored(running, path)) || undefined;
+      const ignored = wasIgnored(running, path) || undefined;
       touches.push({
         path,
         before: turnStart,
@@ -65,7 +69,17 @@ export class Story {
         wasIgnored: ignored,
       });
     }
-    return { touches, since: this.#since, accepted: this.#accepted.get(path) ?? [] };
+    const { start } = this.#state;
+    const isInRound = ({ turn }: Touch) =>
+      turn !== undefined &&
+      (turn.startedAt > (this.#since || (start?.createdAt ?? 0)) ||
+        (this.#since === 0 && turn.committed.commit === start?.head));
+    return {
+      touches: touches.map((touch) => ({ ...touch, isInRound: isInRound(touch) })),
+      since: this.#since,
+      wasCurrent: !this.#leftPending.has(path),
+      accepted: this.#accepted.get(path) ?? [],
+    };
   }
 
   readonly annotate = (path: string, reviewed: Entry, disk: Entry, turnStart: Entry): Annotations => ({

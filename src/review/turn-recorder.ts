@@ -102,7 +102,7 @@ export class TurnRecorder {
       throw new Error("The commit that it began on is gone.");
     const { reviewed: from } = await replayUpstream(before, [], survey.position, { workspace, blobs });
     const changes = (await compare(from, after, workspace.commits)).map((change) =>
-      change.before === null && wasIgnored(running, change.path) ? { ...change, wasIgnored: true as const } : change,
+      wasIgnored(running, change.path) ? { ...change, wasIgnored: true as const } : change,
     );
     const madeCommits = !isDeepStrictEqual(start.committed, survey.position.committed);
     if (changes.length === 0 && !madeCommits) return null;

@@ -16,6 +16,8 @@ export interface Wish {
   readonly expected: Entry;
   readonly wanted: FileState | null;
   readonly lines?: Range[];
+  /** The path, deleted in the same write, whose permissions it takes over. */
+  readonly movedFrom?: string;
 }
 
 export type Outcome = { readonly written: Written } | { readonly conflicts: string[] };
@@ -55,9 +57,17 @@ export function writeUndoably(
       return [];
     });
     if (conflicts.length > 0) return { conflicts };
-    const writes = checked.flat();
+    const states = new Map(checked.flat().map(({ path, present }) => [path, present.state]));
+    const writes = checked.flat().map((one) => {
+      const old = states.get(one.movedFrom ?? "");
+      return old && one.wanted?.mode === old.mode
+        ? { ...one, wanted: { ...one.wanted, permissions: old.permissions } }
+        : one;
+    });
     const files = await mapPaced(writes, async ({ path, present: { state }, wanted, lines }) => {
-      for (const kept of [state, wanted]) if (kept) await undoStore.put(workspace.blobId(path, kept.bytes), kept.bytes);
+      const isNew = wanted && (await views.blobs.bytes(path, workspace.blobId(path, wanted.bytes))) === null;
+      for (const kept of [state, isNew && wanted])
+        if (kept) await undoStore.put(workspace.blobId(path, kept.bytes), kept.bytes);
       return {
         path,
         before: entryOf(path, state),

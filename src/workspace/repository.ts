@@ -91,6 +91,10 @@ export class Repository {
     return (key) => lines.findLast((line) => line.startsWith(`core.${key} `))?.endsWith("true");
   }
 
+  async convertsOnlyInput(): Promise<boolean> {
+    return (await despiteFailure(this.git.run(["config", "--get", "core.autocrlf"])))[0] === "input";
+  }
+
   diskSupport(): Promise<DiskSupport> {
     this.#support ??= this.#coreFlags().then(
       (flag) => ({ executableBit: flag("filemode") ?? true, symlinks: flag("symlinks") ?? true }),

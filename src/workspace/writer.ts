@@ -111,7 +111,6 @@ async function stage(
   const permissions = state.permissions ?? (old?.mode === state.mode ? kept : switched);
   await writeFile(staged, state.bytes, {
     flag: "wx",
-    flush: true,
     mode: permissions ?? (isExecutable ? 0o777 : 0o666),
   });
   if (permissions !== undefined) await chmod(staged, permissions);

@@ -46,6 +46,7 @@ test("comment, discuss, answer, finish, fix and reply, resolve, resume", async (
   await page.write("Then fix it.");
   await page.finish();
   expect(feedbackOf(pi)).toMatch(/review_reply.*\n\n#1 src\/server.ts:27 \(current\)\n.*\nReply: Then fix it\.$/);
+  await page.getByRole("treeitem", { name: /^src\/server.ts, unchanged/ }).click();
   await thread.getByText("Not answered").waitFor();
   await pi.prompt(feedbackOf(pi));
   await page.open("src/server.ts");
@@ -72,7 +73,9 @@ test("the agent answers with no window and after a resume, is told of a wrong nu
     reply(7, "Lost"),
     reply(1, "**Done** <img src=x onerror=alert(1)> [a](javascript:alert(1)) ![b](http://127.0.0.1/b)"),
   );
-  expect(JSON.stringify(pi.records)).toContain("There is no thread #7. The open ones are #1 (a).");
+  expect(JSON.stringify(pi.records.filter(({ type }) => type === "tool_execution_end"))).toContain(
+    "There is no thread #7. The open ones are #1 (a).",
+  );
   page = await openPage(pi);
   await page.getByRole("treeitem", { name: /^a, unchanged, .*1 comment/ }).click();
   await threadOf(page, 1).getByText("<img src=x").waitFor();

@@ -114,7 +114,7 @@ test("hunks are accepted, reverted and unticked by mouse and key, exactly as dra
   await page.keys("u");
   await expect.poll(page.paths).toEqual(["d/b", "d/c"]);
   await page.finish();
-  expect(feedbackOf(pi)).toMatch(/^I reverted.*\n- a:\d+-\d+ .*\n- a:11, 16 .*\n- e \(whole file\)$/);
+  expect(feedbackOf(pi)).toMatch(/^I reverted.*\n- a:\d+-\d+ .*\n- a:11, 16 .*\n- e \(the changes in it\)$/);
 });
 
 test("the window's Revert all starts with the user's files unticked, and a conflict names its file", async () => {
@@ -189,4 +189,21 @@ test("Open in editor goes to the cursor's line, and passes over a terminal edito
   await expect
     .poll(() => existsSync(called) && readFileSync(called, "utf8"))
     .toBe(`code -r -g ${place.repo.root}/$(a).txt:12:1\n`);
+});
+
+test.each([
+  ["moves it", [[bash("mkdir docs; mv notes.md docs/; mv web frontend")]], ["docs/notes.md", "frontend/.env"]],
+  ["stashes it and brings it back", [[bash("git stash -uq")], [bash("git stash pop -q")]], ["notes.md", "a"]],
+])("the user's work survives /revert-all when the agent %s", async (_, turns, kept) => {
+  const place = workspace({ a: TEXT, "web/index": "1\n", ".gitignore": "/web/.env\n" });
+  place.repo.write({ a: edit(2), "notes.md": "mine\n", "web/.env": "A=1\n" });
+  const pi = startAgent(place);
+  await expect.poll(() => pi.ui("setStatus").length).toBeGreaterThan(0);
+  for (const calls of [...turns, [write("agent", "new\n")]]) await pi.turn(...calls);
+  const before = kept.map((path) => place.repo.read(path));
+  await revertAll(pi, true);
+  expect([kept.map((path) => place.repo.read(path)), existsSync(join(place.repo.root, "agent"))]).toEqual([
+    before,
+    false,
+  ]);
 });

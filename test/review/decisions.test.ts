@@ -230,7 +230,7 @@ test("after a pull, a revert leaves upstream's change, and the next feedback alo
   expect(place.repo.read("a")).toBe(edit(2));
   for (const _ of [1, 2]) await page.finish();
   expect(page.delivered).toEqual([
-    "I reverted these changes on purpose. Do not put them back.\n- a:25 (the change at these lines)\n- a (whole file)\n- added (removed again)",
+    "I reverted these changes on purpose. Do not put them back.\n- a:25 (the change at these lines)\n- a (the changes in it)\n- added (removed again)",
   ]);
 });
 
@@ -286,4 +286,23 @@ test("any two of rounds, revisions, actions and the disk compare, and a bad revi
   await expect(shown({ kind: "revision", name: "--output=x" }, { kind: "disk" })).rejects.toThrow(
     '"--output=x" is not a commit',
   );
+});
+
+test("reverting a hunk among repeated lines leaves the reviewed version alone", async () => {
+  const page = await openReview(workspace({ a: "a\n\nb\n" }));
+  await page.change({ a: "top\na\n\n\nb\n" });
+  await page.revert(page.choice("a", [{ before: { start: 2, end: 2 }, after: { start: 3, end: 4 } }]));
+  expect(await page.texts("a")).toEqual(["a\n\nb\n", "top\na\n\nb\n"]);
+});
+
+test("a file that the user reverts and brings back is still theirs, and a rename goes back with its permissions", async () => {
+  const place = workspace({ a: TEXT, ".gitattributes": "* text=auto\n", lf: "1\n" });
+  place.repo.write({ a: null, b: TEXT, mine: "mine\n", lf: "2\r\n" });
+  fs.chmodSync(join(place.repo.root, "b"), 0o600);
+  const page = await openReview(place);
+  await page.revert("b", "lf");
+  expect([fs.statSync(join(place.repo.root, "a")).mode & 0o777, place.repo.read("lf")]).toEqual([0o600, "1\n"]);
+  await page.revert("mine");
+  await page.undo();
+  expect(await page.ask({ type: "plan-revert" })).toMatchObject([{ choice: { path: "mine" }, whose: "mixed" }]);
 });
