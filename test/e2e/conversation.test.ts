@@ -67,6 +67,7 @@ test("comment, discuss, answer, finish, fix and reply, resolve, resume", async (
 
 test("the agent answers with no window and after a resume, is told of a wrong number, and its Markdown runs nothing", async () => {
   let { pi, page } = await commented();
+  await pi.turn();
   await page.finish();
   pi = await pi.resume();
   await pi.turn(
