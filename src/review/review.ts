@@ -1,32 +1,24 @@
-import { basename, join, relative, sep } from "node:path";
+import { basename, relative, sep } from "node:path";
 import pLimit from "p-limit";
 import type { ConversationEvent } from "../core/conversation.ts";
 import { messageOf } from "../core/errors.ts";
-import { LIMITS } from "../core/limits.ts";
 import { type View, versionsToMark } from "../core/listing.ts";
-import { isWorkspacePath } from "../core/paths.ts";
-import type { Command, FileVersion, ResultOf, Summary, Update } from "../core/protocol.ts";
+import type { Preferences } from "../core/preferences.ts";
+import type { Command, ResultOf, Summary, Update } from "../core/protocol.ts";
 import type { RiskSettings } from "../core/risk/settings.ts";
-import { printablePath } from "../core/text.ts";
-import type { Draft } from "../core/thread.ts";
 import type { Turn } from "../core/turn.ts";
-import { hasBytes } from "../core/version.ts";
-import { searchFiles } from "../workspace/file-search.ts";
-import { listRevisions } from "../workspace/revisions.ts";
 import { StateFolder } from "../workspace/state-folder.ts";
 import { Workspace } from "../workspace/workspace.ts";
+import { Commands } from "./commands.ts";
 import { Comments } from "./comments.ts";
 import { Decisions } from "./decisions.ts";
-import { discuss } from "./discussion.ts";
-import { type DraftFile, DraftFiles } from "./draft-files.ts";
+import { DraftFiles } from "./draft-files.ts";
 import type { Host } from "./host.ts";
-import { type LastReview, readLastReview } from "./last-review.ts";
+import { Leftovers } from "./leftovers.ts";
 import { LiveViews } from "./live.ts";
 import type { Opened } from "./opened.ts";
 import { type Connection, Pages, type Send } from "./pages.ts";
-import { resolvePoint } from "./points.ts";
 import { PreferenceFile } from "./preferences.ts";
-import { planRevert } from "./revert-plan.ts";
 import { Rounds } from "./rounds.ts";
 import { summarizeThreads } from "./summary.ts";
 import type { TurnStatus } from "./turn-view.ts";
@@ -47,18 +39,17 @@ export interface ReviewOptions {
   readonly onCloseRequest: () => void;
 }
 
-/** A live review of one workspace: the commands that pages send, with one queue for those that change the log. */
+/** A live review of one workspace, with one queue for everything that changes its log. */
 export class Review {
   readonly #options: ReviewOptions;
   readonly #workspace: Workspace;
-  readonly #folder: StateFolder;
   readonly #preferences: PreferenceFile;
-  readonly #draftFiles: DraftFiles;
   readonly #pages: Pages;
   readonly #views: LiveViews;
   readonly #comments: Comments;
-  readonly #rounds: Rounds;
   readonly #decisions: Decisions;
+  readonly #leftovers: Leftovers;
+  readonly #commands: Commands;
   readonly #mutations = pLimit(1);
   readonly #background = new Set<Promise<unknown>>();
   #pending: number | undefined;
@@ -95,15 +86,15 @@ export class Review {
     this.#options = options;
     this.#workspace = workspace;
     this.#preferences = preferences;
-    this.#folder = new StateFolder(options.scratchFolder ?? options.stateFolder);
-    this.#draftFiles = new DraftFiles(this.#folder);
+    const folder = new StateFolder(options.scratchFolder ?? options.stateFolder);
+    const files = new DraftFiles(folder);
     this.#pages = new Pages(summary);
     this.#views = new LiveViews({
       workspace,
       drafts: () => this.#comments.drafts.values(),
       turns: options.turns,
       host: options.host,
-      folder: this.#folder,
+      folder,
       undoFolder: new StateFolder(options.stateFolder),
       opened: options.opened,
       publish: (update) => this.#publish(update),
@@ -112,22 +103,43 @@ export class Review {
     this.#comments = new Comments({
       log: () => this.#views.log,
       workspace: workspace.root,
-      files: this.#draftFiles,
+      files,
       blobs: this.#views.blobs,
       inBackground: (work) => this.#inBackground(work),
     });
     const shared = { workspace, views: this.#views, host: options.host };
-    this.#rounds = new Rounds({
+    const rounds = new Rounds({
       ...shared,
       comments: this.#comments,
-      folder: this.#folder,
+      folder,
       afterwards: (work) => this.#inBackground(this.#mutations(work)),
       onCheckpoint: () => {
         this.#publish({ summary: { offer: null } });
         return this.#refresh();
       },
     });
-    this.#decisions = new Decisions({ ...shared, rounds: this.#rounds });
+    this.#decisions = new Decisions({ ...shared, rounds });
+    const parts = { ...shared, comments: this.#comments, rounds };
+    this.#leftovers = new Leftovers({
+      ...parts,
+      root: workspace.root,
+      folder,
+      files,
+      offer: (offer) => this.#publish({ summary: { offer } }),
+      report: (notice) => this.#report(notice),
+    });
+    this.#commands = new Commands({
+      ...parts,
+      decisions: this.#decisions,
+      leftovers: this.#leftovers,
+      opened: options.opened,
+      enqueue: (work) => this.#mutations(work),
+      mutate: (work) => this.#mutate(work),
+      publish: (update) => this.#publish(update),
+      publishComments: () => this.#publishComments(),
+      prefer: (changes) => this.#prefer(changes),
+      close: options.onCloseRequest,
+    });
   }
 
   get name(): string {
@@ -206,13 +218,14 @@ export class Review {
   }
 
   /** For the host. Pages go through `connect`, which checks what they send. */
-  run<C extends Command>(command: C): Promise<ResultOf<C>> {
-    return this.#run(command) as Promise<ResultOf<C>>;
+  async run<C extends Command>(command: C): Promise<ResultOf<C>> {
+    if (this.#isClosed) throw new Error("The review is closed.");
+    return (await this.#commands.run(command)) as ResultOf<C>;
   }
 
   connect(send: Send): Connection {
     const everything = () => ({ files: this.#views.list.all(), opened: this.#options.opened.list() });
-    return this.#pages.connect(send, (command) => this.#run(command), everything);
+    return this.#pages.connect(send, (command) => this.run(command), everything);
   }
 
   /** Lets a finish that is under way complete, and every draft reach the disk. */
@@ -224,180 +237,24 @@ export class Review {
     this.#workspace.close();
   }
 
-  async #run(command: Command): Promise<unknown> {
-    if (this.#isClosed) throw new Error("The review is closed.");
-    switch (command.type) {
-      case "hello":
-        return;
-      case "read":
-        this.#checkListed(command.path);
-        return this.#views.blobs.content(
-          command.path,
-          command.blob,
-          command.large ? LIMITS.content : LIMITS.drawnAtOnce,
-          true,
-        );
-      case "shown":
-        return this.#shown(command.baseline, command.file);
-      case "draft":
-        this.#putDraft(command.draft);
-        return this.#comments.stored();
-      case "discard-draft":
-        this.#comments.discardDraft(command.id);
-        this.#publishComments();
-        return this.#comments.stored();
-      case "save-comment":
-        this.#putDraft(command.draft);
-        return this.#mutate(() => this.#comments.save(command.draft));
-      case "delete-comment":
-        return this.#mutate(() => this.#comments.delete(command.id));
-      case "finish":
-        return this.#mutate(() => this.#rounds.finish(command));
-      case "accept":
-        this.#checkListed(command.part?.path, command.part?.from);
-        return this.#mutate(() => this.#decisions.accept(command));
-      case "discuss":
-        return this.#mutate(() => discuss(this.#comments, this.#views, this.#options.host, command.ids));
-      case "resolve":
-        return this.#mutate(async () => {
-          await this.#views.log.append({ event: { type: "thread", id: command.id, isResolved: command.isResolved } });
-          await this.#views.refresh([]);
-        });
-      case "apply-suggestion":
-        this.#checkListed(command.path);
-        return this.#mutate(() => this.#decisions.applySuggestion(command));
-      case "search":
-        return searchFiles(this.#workspace, command.words);
-      case "annotate":
-        return this.#mutations(() => this.#annotate(command.paths));
-      case "plan-revert":
-        return this.#mutations(() => planRevert(this.#workspace, this.#views));
-      case "revert":
-        for (const { path, from } of command.files) this.#checkListed(path, from);
-        return this.#mutate(() => this.#decisions.revert(command));
-      case "undo":
-        return this.#mutate(() => this.#decisions.undo(command.id));
-      case "compare":
-        return this.#mutations(() => this.#compare(command));
-      case "revisions":
-        return this.#workspace.isPlain ? [] : listRevisions(this.#workspace.top.git);
-      case "open-in-editor":
-        this.#checkListed(command.path);
-        return (await import("../workspace/editor.ts")).openInEditor(
-          join(this.#workspace.root, command.path),
-          command.line,
-        );
-      case "insert-feedback":
-        return this.#deliver(this.#views.log.state.lastFeedback);
-      case "continue":
-        return this.#mutate(() => this.#continue());
-      case "restart-from-head":
-        return this.#mutate(() => this.#rounds.restartFrom(command.head));
-      case "include-commits":
-        return this.#mutate(() => this.#rounds.includeCommits());
-      case "prefer":
-        this.#pages.summary = {
-          ...this.#pages.summary,
-          preferences: { ...this.#pages.summary.preferences, ...command.preferences },
-        };
-        return this.#inBackground(this.#preferences.change(command.preferences));
-      case "close":
-        return this.#options.onCloseRequest();
-    }
-  }
-
   #mutate<T>(work: () => Promise<T>): Promise<T> {
     return this.#mutations(() => work().finally(() => this.#publishComments()));
-  }
-
-  #checkListed(...paths: (string | undefined)[]): void {
-    const stranger = paths.find((path) => path !== undefined && !this.#views.list.wasListed(path));
-    if (stranger !== undefined) throw new Error(`${printablePath(stranger)} is not part of this review.`);
   }
 
   #refresh(): Promise<void> {
     return this.#views.refresh().catch((error) => this.#setFault(messageOf(error)));
   }
 
-  async #shown(baseline: string, file: FileVersion): Promise<void> {
-    this.#checkListed(file.path);
-    if (baseline !== this.#views.baseline.id) return;
-    this.#publish({ opened: [file] });
-    const { path, entry } = file;
-    await this.#options.opened.add(
-      file,
-      hasBytes(entry) ? this.#views.blobs.bytes(path, entry.id) : Promise.resolve(null),
-    );
-  }
-
-  #putDraft(draft: Draft): void {
-    this.#comments.putDraft(draft);
-    this.#publish({ summary: { drafts: [...this.#comments.drafts.values()] } });
-  }
-
-  async #annotate(paths: readonly string[]): Promise<void> {
-    const { annotated, list } = this.#views;
-    const inside = paths.filter(isWorkspacePath);
-    for (const path of inside) annotated.add(path);
-    await this.#views.refresh(inside);
-    const missing = paths.find((path) => !list.get(path)?.disk);
-    if (missing === undefined) return;
-    annotated.delete(missing);
-    throw new Error(`${printablePath(missing)} is outside the workspace, ignored by git, or gone.`);
-  }
-
-  async #compare({ points, title }: Command & { type: "compare" }): Promise<void> {
-    const [from, to] = await Promise.all(
-      (points ?? []).map((point) => resolvePoint(point, this.#workspace, this.#views)),
-    );
-    await this.#views.pick(from && to && { from: from.snapshot, to: to.snapshot });
-    if (!from || !to) return this.#publish({ summary: { comparison: null } });
-    const { checkpoints, sent } = this.#views.log.state;
-    const ids =
-      (points?.[1].kind === "round" && points[1].edge === "after" && checkpoints.get(points[1].id)?.threads) || [];
-    const threads = ids.flatMap((id) => sent.get(id) ?? []);
-    this.#publish({
-      summary: {
-        comparison: { title: title ?? `${from.label} → ${to.label}`, before: from.label, after: to.label, threads },
-      },
-    });
-  }
-
-  #deliver(feedback: string): void {
-    if (!feedback) throw new Error("No review here has had comments yet.");
-    this.#options.host.enableReplies();
-    this.#options.host.deliver(feedback);
-  }
-
-  async #leftBehind(): Promise<{ last: LastReview | null; drafts: DraftFile[] }> {
-    const { files, notices } = await this.#draftFiles.readAll();
-    for (const notice of notices) this.#options.onProblem(notice);
-    const drafts = this.#comments.restore(files);
-    const { start, checkpoints } = this.#views.log.state;
-    if (checkpoints.size > 0) return { last: null, drafts: [] };
-    const last = await readLastReview(this.#folder, this.#workspace.root);
-    return { last: last?.review === start?.id ? null : last, drafts };
-  }
-
   async #restoreDrafts(): Promise<void> {
-    const restoring = this.#leftBehind().then(({ last, drafts }) => {
-      const offer = { checkpointAt: last?.checkpointAt ?? null, comments: drafts.length };
-      this.#publish({ summary: { offer: last || drafts.length > 0 ? offer : null } });
-    });
-    await restoring.catch((error) => this.#report(error));
+    await this.#leftovers.restore().catch((error) => this.#report(error));
     // Their files may have moved meanwhile.
     if (this.#comments.drafts.size > 0) await this.#views.refresh([]);
     this.#publishComments();
   }
 
-  async #continue(): Promise<void> {
-    const { last, drafts } = await this.#leftBehind();
-    for (const { draft, saved } of drafts) {
-      this.#comments.putDraft(draft);
-      if (saved) await this.#comments.save(draft);
-    }
-    this.#publish({ summary: { offer: null } });
-    for (const notice of last ? await this.#rounds.continueFrom(last) : []) this.#report(notice);
+  #prefer(changes: Partial<Preferences>): void {
+    this.#pages.summary = { ...this.#pages.summary, preferences: { ...this.#pages.summary.preferences, ...changes } };
+    this.#inBackground(this.#preferences.change(changes));
   }
 
   #publishComments(): void {

@@ -9,7 +9,7 @@ interface Card {
   readonly place: Place;
 }
 
-const MIN_WIDTH_PX = 340;
+const MIN_WIDTH_PX = 380;
 const MAX_WIDTH_PX = 760;
 const OVERVIEW_PX = 40;
 /** Zones on one line are ordered by this. It puts ours after the deleted lines of the inline view. */

@@ -97,7 +97,7 @@ export function CommentBox({ comment }: { comment: Comment }) {
             onClick={() => suggest().catch(showError)}
           />
         )}
-        <span class="muted">{MOD}Enter saves</span>
+        <span class="spacer" />
         <button type="button" onClick={cancel}>
           Cancel
         </button>
@@ -110,7 +110,13 @@ export function CommentBox({ comment }: { comment: Comment }) {
         >
           Ask the agent
         </button>
-        <button type="button" class={isQuestion ? "" : "strong"} disabled={isBlank(comment)} onClick={submit}>
+        <button
+          type="button"
+          title={`${MOD}Enter`}
+          class={isQuestion ? "" : "strong"}
+          disabled={isBlank(comment)}
+          onClick={submit}
+        >
           Save comment
         </button>
       </footer>
