@@ -1,13 +1,16 @@
 import type { ExtensionAPI, ExtensionContext, SessionEntry } from "@earendil-works/pi-coding-agent";
+import { Text } from "@earendil-works/pi-tui";
 import {
   CARD_ENTRY,
   type CommandName,
   completionsOf,
-  enableReplies,
+  enableTool,
+  PROPOSE_TOOL,
   QUESTION_MESSAGE,
   REPLY_TOOL,
 } from "./pi/names.ts";
 import type { ReviewSession } from "./pi/session.ts";
+import { proposesBySetting, registerTools } from "./pi/tools.ts";
 
 /** Late enough to stay out of pi's start, early enough to be ready before anyone has typed a command. */
 const PRELOAD_DELAY_MS = 750;
@@ -48,23 +51,11 @@ export default function reviewLoop(pi: ExtensionAPI): void {
   register("accept-all", "Mark every pending change as reviewed");
   register("revert-all", "Take back the agent's unreviewed changes, after a confirmation");
   register("fsrisk", "Show the risk of the unreviewed changes, or turn the card after each turn on or off");
-  pi.registerTool({
-    name: REPLY_TOOL,
-    label: "Review reply",
-    description:
-      "Answer one numbered thread of the user's code review: say what you changed, or why not. The answer, in Markdown, appears under their comment.",
-    parameters: {
-      type: "object",
-      properties: { thread: { type: "integer", description: "The number after #" }, text: { type: "string" } },
-      required: ["thread", "text"],
-    },
-    defaultActive: false,
-    async execute(_call, input, _signal, _onUpdate, ctx) {
-      const { thread, text } = input as { thread: number; text: string };
-      await (await sessionOf(ctx)).reply(thread, text);
-      return { content: [{ type: "text", text: `Answered #${thread}.` }], details: undefined };
-    },
-  });
+  registerTools(pi, sessionOf);
+  pi.registerMessageRenderer(
+    QUESTION_MESSAGE,
+    ({ content }, _options, theme) => new Text(String(content), 1, 1, (line) => theme.bg("userMessageBg", line)),
+  );
   pi.registerEntryRenderer(CARD_ENTRY, ({ data }, options, theme) => {
     let drawn: { width: number; lines: string[] } | undefined;
     return {
@@ -79,8 +70,11 @@ export default function reviewLoop(pi: ExtensionAPI): void {
   });
 
   pi.on("session_start", async (_event, ctx) => {
-    if (ctx.sessionManager.getBranch().some(hasSentThreads)) enableReplies(pi);
+    const branch = ctx.sessionManager.getBranch();
+    if (branch.some(hasSentThreads)) enableTool(pi, REPLY_TOOL);
     if (!ctx.hasUI) return;
+    const wasOpened = branch.some((entry) => entry.type === "custom" && entry.customType === "review-loop/start");
+    if (wasOpened || (await proposesBySetting())) enableTool(pi, PROPOSE_TOOL);
     preload = setTimeout(() => void quietly(sessionOf(ctx)), PRELOAD_DELAY_MS).unref();
     const hasCards = ctx.sessionManager
       .getEntries()
@@ -116,8 +110,10 @@ function isQuestion(entry: SessionEntry): boolean {
 }
 
 function hasSentThreads(entry: SessionEntry): boolean {
-  const isCheckpoint = entry.type === "custom" && entry.customType === "review-loop/checkpoint";
-  return isCheckpoint ? Boolean((entry.data as { threads?: unknown[] } | null)?.threads?.length) : isQuestion(entry);
+  const hasAny = (data: unknown, key: string) => Boolean((data as Record<string, unknown[]> | null)?.[key]?.length);
+  if (entry.type === "custom") return entry.customType.startsWith("review-loop/") && hasAny(entry.data, "threads");
+  const result = entry.type === "message" && entry.message.role === "toolResult" && entry.message;
+  return result ? result.toolName === PROPOSE_TOOL && hasAny(result.details, "ids") : isQuestion(entry);
 }
 
 /** The message that starts a turn is not in the session yet. */

@@ -18,8 +18,10 @@ export const Written = v.object({
   review: v.string(),
   /** The write that this one takes back. */
   undoes: v.optional(Uuid),
-  /** The comment whose suggestion this applies. With neither, it is a revert. */
+  /** The comment whose suggestion this applies. */
   suggestion: v.optional(Uuid),
+  /** The proposal that this applies. With none of the three, it is a revert. */
+  proposal: v.optional(Uuid),
   files: v.array(
     v.object({
       ...StoredChange.entries,
@@ -37,7 +39,7 @@ export interface Action {
   readonly id: string;
   readonly at: number;
   /** A restart takes over another baseline. */
-  readonly kind: "accept" | "revert" | "suggestion" | "finish" | "restart";
+  readonly kind: "accept" | "revert" | "suggestion" | "proposal" | "finish" | "restart";
   readonly isUndone: boolean;
   /** To the disk for a revert, and to the reviewed version for an accept. */
   readonly changes: readonly Change[];
@@ -49,28 +51,27 @@ export function actionsIn(state: ReviewState, journal: readonly Written[]): Acti
   const logged = [...state.checkpoints.values()].flatMap(({ id, createdAt, kind = "finish" as const, changes = [] }) =>
     kind === "undo" || kind === "revert" ? [] : { id, at: createdAt, kind, isUndone: state.undone.has(id), changes },
   );
-  const written = journal.flatMap(({ id, at, undoes, suggestion, files }) =>
-    undoes
+  const written = journal.flatMap((write) =>
+    write.undoes
       ? []
-      : {
-          id,
-          at,
-          kind: suggestion ? ("suggestion" as const) : ("revert" as const),
-          isUndone: undoneWrites.has(id),
-          changes: files,
-        },
+      : { id: write.id, at: write.at, kind: kindOf(write), isUndone: undoneWrites.has(write.id), changes: write.files },
   );
   return [...logged, ...written].sort((a, b) => a.at - b.at);
 }
 
-/** The reverts that stand, and that no feedback of this log has told of. */
+function kindOf({ suggestion, proposal }: Written): Action["kind"] {
+  return suggestion ? "suggestion" : proposal ? "proposal" : "revert";
+}
+
+/** The reverts that stand, and that no feedback of this log has told of. Undoing a proposal is one too. */
 export function untoldReverts(state: ReviewState, journal: readonly Written[]): Written[] {
   const since = state.rounds.at(-1)?.createdAt ?? 0;
   const undone = new Set(journal.map(({ undoes }) => undoes));
-  return journal.filter(
-    ({ id, at, review, undoes, suggestion }) =>
-      review === state.start?.id && at > since && !undoes && !suggestion && !undone.has(id),
-  );
+  const isRevert = (write: Written) =>
+    write.undoes
+      ? journal.some(({ id, proposal }) => proposal && id === write.undoes)
+      : kindOf(write) === "revert" && !undone.has(write.id);
+  return journal.filter((write) => write.review === state.start?.id && write.at > since && isRevert(write));
 }
 
 /** The ids of the comments whose suggestions are applied. */

@@ -66,15 +66,28 @@ export class Conversations {
   }
 }
 
-const SUGGESTION = /^(`{3,})suggestion[ \t]*\n([\s\S]*?)^\1[ \t]*$/m;
-
 /** The lines that a comment puts in place of its own, and the words around them. */
 export function suggestionIn({
   text,
   anchor,
 }: Pick<Draft, "text" | "anchor">): { lines: string[]; words: string } | null {
-  const found = anchor?.lines ? SUGGESTION.exec(text) : null;
-  return found && { lines: (found[2] ?? "").split("\n").slice(0, -1), words: text.replace(SUGGESTION, "").trim() };
+  const all = anchor?.lines ? text.split("\n").map((line) => ({ line, bare: line.trimEnd() })) : [];
+  const start = all.findIndex(({ bare }) => /^`{3,}suggestion$/.test(bare));
+  const fence = all[start]?.bare.replace("suggestion", "");
+  if (fence === undefined) return null;
+  // A code block that is typed into it has a fence of its own.
+  let depth = 1;
+  const matching = all.findIndex(({ bare }, at) => {
+    if (at > start && bare.startsWith(fence)) depth += bare === fence ? -1 : bare[fence.length] === "`" ? 0 : 1;
+    return depth === 0;
+  });
+  const end = matching < 0 ? all.findLastIndex(({ bare }) => bare === fence) : matching;
+  if (end < start) return null;
+  const lines = all.map(({ line }) => line);
+  return {
+    lines: lines.slice(start + 1, end),
+    words: [...lines.slice(0, start), "", ...lines.slice(end + 1)].join("\n").trim(),
+  };
 }
 
 export function suggestionOf(lines: readonly string[]): string {

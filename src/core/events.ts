@@ -1,4 +1,5 @@
 import { type ConversationEvent, Conversations } from "./conversation.ts";
+import type { Proposal, Verdict } from "./proposal.ts";
 import { type Base, baseAt, type Change, type Snapshot, snapshotOf } from "./snapshot.ts";
 import type { Thread } from "./thread.ts";
 import type { Touch, Turn } from "./turn.ts";
@@ -56,6 +57,8 @@ export type ReviewEvent =
   /** The user took in the commits from before the first opening. */
   | { readonly type: "earlier-start"; readonly standing: Standing }
   | { readonly type: "turn"; readonly turn: Turn }
+  | { readonly type: "proposal"; readonly proposal: Proposal }
+  | { readonly type: "verdict"; readonly verdict: Verdict }
   | { readonly type: "comment"; readonly thread: Thread }
   | { readonly type: "comment-deleted"; readonly id: string }
   | { readonly type: "checkpoint"; readonly checkpoint: Checkpoint };
@@ -76,6 +79,10 @@ export class ReviewState {
   readonly conversations = new Conversations();
   /** The last versions of the files that turns deleted. */
   readonly deletedBlobs = new Set<string>();
+  /** The latest, its verdict once it has one, and the comments that were sent from it on, up to that verdict. */
+  proposal: Proposal | null = null;
+  verdict: Verdict | null = null;
+  discussed: readonly Thread[] = [];
   nextNumber = 1;
 
   /** Returns false, and changes nothing, for a checkpoint that builds on one the log does not have. */
@@ -90,6 +97,13 @@ export class ReviewState {
       case "turn":
         this.#addTurn(event.turn);
         return true;
+      case "proposal":
+        [this.proposal, this.verdict, this.discussed] = [event.proposal, null, []];
+        return true;
+      case "verdict":
+        this.#send(event.verdict.threads);
+        if (event.verdict.proposal === this.proposal?.id) this.verdict ??= event.verdict;
+        return true;
       case "comment":
         this.unsent.set(event.thread.id, event.thread);
         this.nextNumber = Math.max(this.nextNumber, event.thread.number + 1);
@@ -98,6 +112,7 @@ export class ReviewState {
         this.#send(event.ids);
         return true;
       case "answer":
+        this.#send(this.takenBack.flatMap(({ id, replyTo }) => ((replyTo ?? id) === event.thread ? id : [])));
         this.conversations.answer(event);
         return true;
       case "thread":
@@ -117,6 +132,17 @@ export class ReviewState {
     for (const { before, after } of turn.changes) if (before && !after) this.deletedBlobs.add(before.id);
     for (const change of turn.changes)
       this.touches.set(change.path, [...(this.touches.get(change.path) ?? []), { ...change, turn, at: turn.endedAt }]);
+  }
+
+  /** The comments of a finish that was undone. The agent may have them all the same, as an answer would show. */
+  get takenBack(): Thread[] {
+    return [...this.undone]
+      .flatMap((id) => this.checkpoints.get(id)?.threads ?? [])
+      .flatMap((id) => this.unsent.get(id) ?? []);
+  }
+
+  get undecided(): Proposal | null {
+    return this.verdict ? null : this.proposal;
   }
 
   /** The last that changed any file. */
@@ -146,6 +172,7 @@ export class ReviewState {
       this.sent.set(thread.id, thread);
       this.unsent.delete(thread.id);
       this.conversations.sent(thread);
+      if (this.undecided) this.discussed = [...this.discussed, thread];
     }
   }
 

@@ -1,6 +1,7 @@
 import type { Written } from "./action.ts";
 import { lineLabel, type Place } from "./anchor.ts";
-import { printable, printablePath } from "./text.ts";
+import type { Skipped, Verdict } from "./proposal.ts";
+import { plural, printable, printablePath } from "./text.ts";
 import type { Side, Thread } from "./thread.ts";
 
 export interface PlacedThread {
@@ -13,6 +14,7 @@ export interface PlacedThread {
 
 const SIDES: Record<Side, string> = {
   current: "current",
+  proposed: "as proposed",
   reviewed: "old side, as last reviewed",
   head: "old side, in HEAD",
   earlier: "old side, an earlier version",
@@ -25,7 +27,7 @@ export function describeConflicts(paths: readonly string[]): string {
   return `Conflict: ${paths.slice(0, 5).map(printablePath).join(", ")}${more} changed in the meantime. Nothing was changed.`;
 }
 
-const REVERTS_LISTED = 100;
+const LISTED = 100;
 /** Stands in the feedback where the agent may not use the reply tool. */
 export const ANSWER_PLAINLY = "Answer each by its number in your message";
 
@@ -48,10 +50,6 @@ export function writeFeedback(
 ): string {
   const ordered = threads.toSorted((a, b) => a.thread.number - b.thread.number);
   const lines = [...new Set(reverted.map(describeRevert))];
-  const listed =
-    lines.length > REVERTS_LISTED
-      ? [...lines.slice(0, REVERTS_LISTED), `- and ${lines.length - REVERTS_LISTED} more`]
-      : lines;
   const parts = [
     ...(threads.length > 0
       ? [
@@ -59,9 +57,34 @@ export function writeFeedback(
           ...ordered.map(describe),
         ]
       : []),
-    ...(lines.length > 0 ? [["I reverted these changes on purpose. Do not put them back.", ...listed].join("\n")] : []),
+    ...(lines.length > 0 ? [`I reverted these changes on purpose. Do not put them back.\n${listed(lines)}`] : []),
   ];
   return printable(parts.join("\n\n"));
+}
+
+/** What the agent is told of its proposal, with the feedback of the comments. */
+export function writeVerdict({ verdict, apply, chunks }: Verdict, feedback: string): string {
+  const outcome = () => {
+    if (verdict === "reject") return "I rejected your proposal. Nothing was written. Do not make these changes.";
+    if (verdict !== "approve")
+      return "I request changes to your proposal. Nothing was written. Propose again, with every file that is to change.";
+    if (!apply?.applied)
+      return `I approved your proposal, but it was not applied. ${describeConflicts(apply?.conflicts ?? [])} Read the files again, and propose anew.`;
+    const written = `${plural(apply.wrote.length, "file")} written; do not write them again.`;
+    if (!chunks) return `I applied your proposal: ${written}`;
+    const lines = chunks.skipped.map(describeSkipped);
+    return `I applied ${chunks.applied} of your ${chunks.total} hunks: ${written} Leave out the others:\n${listed(lines)}`;
+  };
+  return printable(`${outcome()}\n\n${feedback}`.trim());
+}
+
+function describeSkipped({ file, newLine, adds, dels }: Skipped): string {
+  return `- ${printablePath(file)}${newLine === null ? "" : `:${newLine} (+${adds} −${dels})`}`;
+}
+
+function listed(lines: readonly string[]): string {
+  const more = lines.length > LISTED ? [`- and ${lines.length - LISTED} more`] : [];
+  return [...lines.slice(0, LISTED), ...more].join("\n");
 }
 
 function describeRevert({ path, before, after, lines }: Written["files"][number]): string {
@@ -79,5 +102,5 @@ function describe({ thread: { number, anchor, text, replyTo }, place, isApplied 
   if (anchor.lines === undefined || place === null) return `#${number} ${path} (whole file)\n${body}`;
   const side = SIDES[anchor.lines.side] + (place.outdated ? "; outdated: the quoted code has changed since" : "");
   const quote = anchor.lines.quote.split("\n").map((line) => `> ${line}`.trimEnd());
-  return [`#${number} ${path}:${lineLabel(place)} (${side})`, ...quote, body].join("\n");
+  return [`#${number} ${path}:${lineLabel(place)} (${side})`, ...quote, "", body].join("\n");
 }

@@ -26,6 +26,9 @@ export const LIMITS = {
   turnDays: 30,
   /** A longer pull is not searched for what came from upstream. */
   upstreamCommits: 50_000,
+  patch: 64 * MiB,
+  /** How far into a file that is not at hand a patch's hunk may be. */
+  patchLines: 2_000_000,
   commentCharacters: 100_000,
   /** One message from the page. */
   message: 64 * MiB,

@@ -8,15 +8,26 @@ import type { Entry } from "./version.ts";
 /**
  * The first two compare with the disk, and are named after their left side. `upstream` is what the first sets aside,
  * `settled` what was accepted or reverted in it, `open` the unchanged files that have or await comments, and `picked`
- * any two points that the user chose.
+ * any two points that the user chose. `revised` is how a `proposal` differs from the one before.
  */
-export const VIEWS = ["reviewed", "head", "turn", "upstream", "settled", "open", "picked"] as const;
+export const VIEWS = [
+  "reviewed",
+  "head",
+  "turn",
+  "upstream",
+  "settled",
+  "open",
+  "picked",
+  "proposal",
+  "revised",
+] as const;
 export type View = (typeof VIEWS)[number];
 
 /** Absent until the file has been read. */
 export interface Details {
   /** `null` where there are no lines to count, or too many. */
   readonly lines?: LineCounts | null;
+  readonly hunks?: number;
   readonly findings?: Findings;
 }
 
@@ -66,13 +77,17 @@ export function statusOf(file: ListedFile, view: View): Status {
   return afterOf(file, view) === null ? "deleted" : "modified";
 }
 
-export function leftSideOf(view: View): Side {
+/** What a comment made on a pane is on. An earlier proposal's lines are followed into this one. */
+export function sideIn(view: View, pane: "before" | "after"): Side {
+  if (view === "revised" || (view === "proposal" && pane === "after")) return "proposed";
+  if (pane === "after") return "current";
   return view === "reviewed" || view === "head" ? view : "earlier";
 }
 
 /** The version whose line numbers a comment is reported with. */
 export function entryOn(file: ListedFile | undefined, { side, blob }: Pick<LineAnchor, "side" | "blob">): Entry {
   if (side === "earlier") return blob === null ? null : { id: blob, mode: "file" };
+  if (side === "proposed") return file ? afterOf(file, "proposal") : null;
   const difference = side === "current" ? undefined : file?.[side];
   return difference ? difference.before : (file?.disk ?? null);
 }

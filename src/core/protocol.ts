@@ -4,6 +4,7 @@ import type { Conversation, Message } from "./conversation.ts";
 import type { ListedFile, View } from "./listing.ts";
 import { WorkspacePath } from "./paths.ts";
 import { Preferences } from "./preferences.ts";
+import { DECISIONS, type Proposal, Ticks, type Verdict } from "./proposal.ts";
 import type { RiskSettings } from "./risk/settings.ts";
 import { Draft, type Move, type Thread, Uuid } from "./thread.ts";
 import { ObjectId, Version } from "./version.ts";
@@ -42,6 +43,8 @@ export const Command = v.variant("type", [
   v.object({ type: v.literal("delete-comment"), id: Uuid }),
   v.object({ type: v.literal("finish"), ...Marking }),
   v.object({ type: v.literal("accept"), ...Marking, part: v.optional(Choice) }),
+  v.object({ type: v.literal("tick"), proposal: Uuid, ticks: v.array(Ticks) }),
+  v.object({ type: v.literal("verdict"), proposal: Uuid, verdict: v.picklist(DECISIONS), ticks: v.array(Ticks) }),
   v.object({ type: v.literal("discuss"), ids: v.optional(v.array(Uuid)) }),
   v.object({ type: v.literal("resolve"), id: Uuid, isResolved: v.boolean() }),
   v.object({ type: v.literal("apply-suggestion"), id: Uuid, path: WorkspacePath, shown: Version }),
@@ -172,8 +175,17 @@ export interface AgentStatus {
   readonly waiting: readonly string[];
 }
 
+/** `terminal` is the live review without an agent. `command` has one proposal, and does not follow the disk. */
+export type HostKind = "pi" | "terminal" | "command";
+
+export interface ProposalSummary extends Omit<Proposal, "changes" | "revised" | "files"> {
+  readonly isRevised: boolean;
+  readonly outcome?: Pick<Verdict, "verdict"> & { readonly conflicts: readonly string[] };
+}
+
 /** Everything that the page shows, but for the files. */
 export interface Summary {
+  readonly host: HostKind;
   readonly workspace: {
     readonly name: string;
     readonly branch: string | null;
@@ -197,6 +209,9 @@ export interface Summary {
   /** The ids of the comments whose suggestions are applied. */
   readonly applied?: readonly string[];
   readonly comparison?: Comparison | null;
+  readonly proposal?: ProposalSummary | null;
+  /** Those of an earlier page. */
+  readonly ticks?: { readonly proposal: string; readonly files: readonly Ticks[] };
   readonly moves: readonly Move[];
   readonly offer: Offer | null;
   /** What had to be skipped or given up when the log was read. */

@@ -7,8 +7,12 @@ export const Uuid = v.pipe(v.string(), v.regex(/^[0-9a-f-]{36}$/, "not an id"));
 const LineNumber = v.pipe(v.number(), v.safeInteger(), v.minValue(0));
 
 /** The pane that a comment was made on. `earlier` is the left one of a view whose left side never moves. */
-export const Side = v.picklist(["current", "reviewed", "head", "earlier"]);
+export const Side = v.picklist(["current", "proposed", "reviewed", "head", "earlier"]);
 export type Side = v.InferOutput<typeof Side>;
+
+export function isNewSide(side: Side): boolean {
+  return side === "current" || side === "proposed";
+}
 
 /** Lines of one blob. It never changes: where they are now is worked out from it. */
 export const LineAnchor = v.pipe(

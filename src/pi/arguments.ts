@@ -13,6 +13,8 @@ export async function filesIn(typed: string, cwd: string): Promise<string[]> {
   const words = Array.from(typed.matchAll(/@?(?:"([^"]+)"|'([^']+)'|(\S+))/g), ([, a, b, c]) => a ?? b ?? c ?? "");
   const files: string[] = [];
   for (const name of (await isFile(typed)) ? [typed] : words) {
+    if ((await unlessAbsent(lstat(resolve(cwd, name))))?.isDirectory())
+      throw new Error(`"${oneLine(name)}" is a folder. Name files.`);
     if (!(await isFile(name))) throw new Error(`There is no file "${oneLine(name)}" in ${cwd}. Try /diff-review help.`);
     files.push(join(await realpath(dirname(resolve(cwd, name))), basename(name)));
   }

@@ -1,6 +1,7 @@
 import type { ExtensionUIContext } from "@earendil-works/pi-coding-agent";
 import { describeConflicts, SAME_TURN_WARNING } from "../core/feedback.ts";
 import type { PlannedRevert } from "../core/protocol.ts";
+import { clip } from "../core/risk/cells.ts";
 import { plural, printablePath } from "../core/text.ts";
 import type { Review } from "../review/review.ts";
 
@@ -9,6 +10,7 @@ export type WithReview = <T>(work: (review: Review) => Promise<T>) => Promise<T>
 
 /** The rows of a confirmation, and of pi around it, that are not names. */
 const FRAME_ROWS = 20;
+const FRAME_COLUMNS = 8;
 const UNDO_HINT = "Undo is in /diff-review.";
 
 /** Resolves to the line to tell the user. */
@@ -21,10 +23,11 @@ export async function acceptAll(withReview: WithReview): Promise<string> {
 function listOf(box: string, files: readonly PlannedRevert[], lists: number): string[] {
   const rows = Math.max(2, Math.floor(((process.stdout.rows || 120) - FRAME_ROWS) / lists));
   const shown = files.length > rows ? files.slice(0, rows - 1) : files;
-  const lines = shown.map(
-    ({ choice }) =>
-      `${box} ${printablePath(choice.path)}${box === "[x]" && choice.before === null ? " (deletes it)" : ""}`,
-  );
+  const lines = shown.map(({ choice }) => {
+    const note = box === "[x]" && choice.before === null ? " (deletes it)" : "";
+    const room = (process.stdout.columns || 1000) - FRAME_COLUMNS - note.length;
+    return `${box} ${clip(printablePath(choice.path), room, Math.floor(room / 2))}${note}`;
+  });
   return shown === files
     ? lines
     : [...lines, `${box} … and ${files.length - shown.length} more; /diff-review lists them all`];

@@ -11,7 +11,7 @@ import { VERSION } from "../review/entries.ts";
 import { ENTRY_PREFIX, type Host, type LogEntry } from "../review/host.ts";
 import { mapPaced } from "../workspace/pace.ts";
 import type { Courier } from "./courier.ts";
-import { CARD_ENTRY, enableReplies } from "./names.ts";
+import { CARD_ENTRY, enableTool, REPLY_TOOL } from "./names.ts";
 import { Transcript } from "./transcript.ts";
 
 function ours(entries: readonly SessionEntry[]): LogEntry[] {
@@ -33,6 +33,7 @@ function ours(entries: readonly SessionEntry[]): LogEntry[] {
 /** The log is the active branch of the pi session, and feedback goes into pi's editor. */
 export function createHost(pi: ExtensionAPI, ctx: ExtensionContext, courier: Courier): Host {
   return {
+    kind: "pi",
     readLog() {
       const branch = ours(ctx.sessionManager.getBranch());
       const isStart = ({ type }: LogEntry) => type === `${ENTRY_PREFIX}start`;
@@ -44,7 +45,8 @@ export function createHost(pi: ExtensionAPI, ctx: ExtensionContext, courier: Cou
     append: (entry) => appendWhole(pi, ctx.sessionManager.getSessionFile(), entry),
     ask: (question) => courier.ask(question),
     agent: () => courier.status,
-    enableReplies: () => enableReplies(pi),
+    decided: (_verdict, text) => courier.decided(text),
+    enableReplies: () => enableTool(pi, REPLY_TOOL),
     holdFiles,
     deliver: (feedback) => ctx.ui.setEditorText(withFeedback(ctx.ui.getEditorText(), feedback)),
   };

@@ -5,6 +5,7 @@ import type { ExtensionAPI } from "@earendil-works/pi-coding-agent";
 export const CARD_ENTRY = "review-loop/card";
 export const QUESTION_MESSAGE = "review-loop/question";
 export const REPLY_TOOL = "review_reply";
+export const PROPOSE_TOOL = "review_propose";
 
 const ARGUMENTS = {
   "diff-review": {
@@ -27,7 +28,7 @@ export function completionsOf(command: CommandName, prefix: string) {
 }
 
 /** Each change of tools can cost the prompt cache, so it is made once. Under `--tools`, pi ignores it without a word. */
-export function enableReplies(pi: ExtensionAPI): boolean {
-  if (!pi.getActiveTools().includes(REPLY_TOOL)) pi.setActiveTools([...pi.getActiveTools(), REPLY_TOOL]);
-  return pi.getActiveTools().includes(REPLY_TOOL);
+export function enableTool(pi: ExtensionAPI, name: string): boolean {
+  if (!pi.getActiveTools().includes(name)) pi.setActiveTools([...pi.getActiveTools(), name]);
+  return pi.getActiveTools().includes(name);
 }

@@ -10,8 +10,8 @@ import { messageOf } from "../core/errors.ts";
 import type { Point } from "../core/protocol.ts";
 import type { RiskSettings } from "../core/risk/settings.ts";
 import { oneLine } from "../core/text.ts";
-import { logAnswer } from "../review/answers.ts";
-import type { Host } from "../review/host.ts";
+import { answerTo, clearEntry, clearState } from "../review/answers.ts";
+import type { Host, Question } from "../review/host.ts";
 import { Opened } from "../review/opened.ts";
 import { Review, type ReviewOptions } from "../review/review.ts";
 import { openWindow, readWindowSettings } from "../window/open.ts";
@@ -24,7 +24,8 @@ import { complete, filesIn } from "./arguments.ts";
 import { acceptAll, revertAll, type WithReview } from "./bulk.ts";
 import { Courier } from "./courier.ts";
 import { createHost } from "./host.ts";
-import { CARD_ENTRY, type CommandName } from "./names.ts";
+import { CARD_ENTRY, type CommandName, enableTool, PROPOSE_TOOL } from "./names.ts";
+import { type ProposalInput, proposedFiles } from "./proposal.ts";
 import { Turns } from "./turns.ts";
 
 const STATUS_KEY = "review-loop";
@@ -52,11 +53,12 @@ interface Sitting {
   readonly window: Promise<ReviewWindow>;
 }
 
-/** Review Loop within one pi session. No method but `reply` throws, since that would end pi. */
+/** Review Loop within one pi session. No method but those of the tools throws, since that would end pi. */
 export class ReviewSession {
   readonly turns: Turns;
   readonly courier: Courier;
   readonly #host: Host;
+  readonly #pi: ExtensionAPI;
   readonly #ctx: ExtensionContext;
   readonly #opened = new Opened();
   /** Under `--no-session` nothing of the review outlives pi. */
@@ -70,11 +72,17 @@ export class ReviewSession {
   #isOver = false;
 
   constructor(pi: ExtensionAPI, ctx: ExtensionContext) {
+    this.#pi = pi;
     this.#ctx = ctx;
     if (!ctx.sessionManager.getSessionFile()) this.#scratchFolder = join(tmpdir(), `review-loop-${randomUUID()}`);
     // pi skips its shutdown event when its terminal is closed.
     process.once("exit", this.#removeScratch);
-    this.courier = new Courier(pi, ctx, (event) => this.#agentChanged(event));
+    this.courier = new Courier(
+      pi,
+      ctx,
+      (text) => this.#isOver || this.#host.deliver(text),
+      (event) => this.#agentChanged(event),
+    );
     const host = createHost(pi, ctx, this.courier);
     this.#host = host;
     this.turns = new Turns({
@@ -127,7 +135,26 @@ export class ReviewSession {
 
   /** Throws what the agent should be told. */
   async reply(thread: number, text: string): Promise<void> {
-    this.#agentChanged(await logAnswer(this.#host, thread, text));
+    const event = answerTo(await clearState(this.#host), thread, text);
+    this.#host.append(await clearEntry(event));
+    this.#agentChanged(event);
+  }
+
+  /** Resolves to the verdict, or to the questions that come before it. */
+  async propose(input: ProposalInput, signal: AbortSignal | undefined): Promise<Question> {
+    const missed = this.courier.takeVerdict();
+    if (missed) return { ids: [], text: input.files?.length ? `${missed}\n\nYour new files were not shown.` : missed };
+    await this.#withReview(async (review) =>
+      review.propose(await proposedFiles(input, this.#ctx.cwd, review.root), input.title),
+    );
+    const late = this.courier.takeVerdict();
+    if (late) return { ids: [], text: late };
+    const next = this.courier.nextMessage(signal);
+    if (input.files?.length || !this.#sitting) void this.#guard(this.#open());
+    const message = await next;
+    if (message) return message;
+    await this.#withReview((review) => review.withdraw());
+    throw new Error("The user withdrew the proposal. Nothing was written.");
   }
 
   #agentChanged(event?: ConversationEvent): void {
@@ -234,6 +261,7 @@ export class ReviewSession {
   async #open(): Promise<void> {
     if (this.#sitting) return this.#whileOpen(async ({ window }) => (await window).bringForward());
     const settings = readWindowSettings(process.env);
+    enableTool(this.#pi, PROPOSE_TOOL);
     const abort = new AbortController();
     const { signal } = abort;
     const close = () => void (signal.aborted || this.#close());

@@ -2,7 +2,7 @@ import type { MessageEndEvent } from "@earendil-works/pi-coding-agent";
 import * as v from "valibot";
 import type { ConversationEvent } from "../core/conversation.ts";
 import { ANSWER_PLAINLY } from "../core/feedback.ts";
-import { QUESTION_MESSAGE } from "./names.ts";
+import { PROPOSE_TOOL, QUESTION_MESSAGE } from "./names.ts";
 
 const Details = v.object({ ids: v.array(v.string()) });
 
@@ -23,7 +23,10 @@ export class Transcript {
   read(message: MessageEndEvent["message"]): ConversationEvent | undefined {
     if (message.role === "user")
       this.isAnswering = textOf(message.content).replace(/\s+/g, " ").includes(ANSWER_PLAINLY);
-    if (message.role === "custom" && message.customType === QUESTION_MESSAGE && v.is(Details, message.details)) {
+    const isResult = message.role === "toolResult" && message.toolName === PROPOSE_TOOL;
+    if (isResult) this.isAnswering = textOf(message.content).includes(ANSWER_PLAINLY);
+    const mayAsk = isResult || (message.role === "custom" && message.customType === QUESTION_MESSAGE);
+    if (mayAsk && v.is(Details, message.details) && message.details.ids.length > 0) {
       this.isAnswering = true;
       return { type: "asked", ids: message.details.ids };
     }

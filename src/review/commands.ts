@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { LIMITS } from "../core/limits.ts";
 import { isWorkspacePath } from "../core/paths.ts";
 import type { Preferences } from "../core/preferences.ts";
-import type { Command, FileVersion, Update } from "../core/protocol.ts";
+import type { Command, FileVersion, Summary, Update } from "../core/protocol.ts";
 import { printablePath } from "../core/text.ts";
 import type { Draft } from "../core/thread.ts";
 import { hasBytes } from "../core/version.ts";
@@ -17,6 +17,7 @@ import type { Leftovers } from "./leftovers.ts";
 import type { LiveViews } from "./live.ts";
 import type { Opened } from "./opened.ts";
 import { resolvePoint } from "./points.ts";
+import type { Proposals } from "./proposals.ts";
 import { planRevert } from "./revert-plan.ts";
 import type { Rounds } from "./rounds.ts";
 
@@ -26,6 +27,7 @@ export interface Parts {
   readonly comments: Comments;
   readonly rounds: Rounds;
   readonly decisions: Decisions;
+  readonly proposals: Proposals;
   readonly leftovers: Leftovers;
   readonly host: Host;
   readonly opened: Opened;
@@ -35,9 +37,25 @@ export interface Parts {
   readonly mutate: <T>(work: () => Promise<T>) => Promise<T>;
   readonly publish: (update: Update) => void;
   readonly publishComments: () => void;
+  /** For the pages that connect from now on. */
+  readonly remember: (summary: Partial<Summary>) => void;
   readonly prefer: (changes: Partial<Preferences>) => void;
   readonly close: () => void;
 }
+
+/** These rest on a baseline and on the whole disk, which a review of one proposal does not have. */
+const LIVE_ONLY: readonly Command["type"][] = [
+  "finish",
+  "accept",
+  "revert",
+  "plan-revert",
+  "apply-suggestion",
+  "annotate",
+  "compare",
+  "continue",
+  "restart-from-head",
+  "include-commits",
+];
 
 /** Takes each command to the part of the review that does it. A command may name only paths that were listed. */
 export class Commands {
@@ -48,7 +66,8 @@ export class Commands {
   }
 
   async run(command: Command): Promise<unknown> {
-    const { workspace, views, comments, rounds, decisions, host, enqueue, mutate } = this.#parts;
+    const { workspace, views, comments, rounds, decisions, proposals, host, enqueue, mutate } = this.#parts;
+    if (!views.isLive && LIVE_ONLY.includes(command.type)) throw new Error("This review has only a verdict to give.");
     switch (command.type) {
       case "hello":
         return;
@@ -79,6 +98,10 @@ export class Commands {
       case "accept":
         this.#checkListed(command.part?.path, command.part?.from);
         return mutate(() => decisions.accept(command));
+      case "tick":
+        return enqueue(async () => this.#parts.remember({ ticks: await proposals.tick(command) }));
+      case "verdict":
+        return mutate(() => proposals.decide(command));
       case "discuss":
         return mutate(() => discuss(comments, views, host, command.ids));
       case "resolve":

@@ -93,11 +93,10 @@ export class Comments {
     if (!isBlank(draft) && !this.#isInLog(draft)) {
       const { unsent, sent, nextNumber } = this.#state;
       const id = this.#threadIdOf(draft);
-      const thread = {
-        ...draft,
-        id,
-        number: draft.isChat ? 0 : ((unsent.get(id) ?? sent.get(draft.replyTo ?? ""))?.number ?? nextNumber),
-      };
+      // On another branch of the session, the comment that it replies to may be unsent, or not there at all.
+      const parent = sent.get(draft.replyTo ?? "") ?? unsent.get(draft.replyTo ?? "");
+      const number = draft.isChat ? 0 : ((unsent.get(id) ?? parent)?.number ?? nextNumber);
+      const thread = { ...draft, id, number, replyTo: parent?.id };
       await this.#context.log().append({ event: { type: "comment", thread } });
     }
     if (this.drafts.get(draft.id)?.text === draft.text) this.drafts.delete(draft.id);

@@ -1,11 +1,9 @@
-import type { Written } from "../core/action.ts";
 import { carry } from "../core/carry.ts";
 import type { Checkpoint } from "../core/events.ts";
-import type { Choice, Command, Decided } from "../core/protocol.ts";
+import type { Command, Decided } from "../core/protocol.ts";
 import { type Change, compare, lookUp, rebase, type Snapshot, sideOf } from "../core/snapshot.ts";
 import { flip } from "../core/splice.ts";
-import { printablePath } from "../core/text.ts";
-import { type Entry, hasBytes, sameEntry } from "../core/version.ts";
+import { sameEntry } from "../core/version.ts";
 import { mapPaced, paced } from "../workspace/pace.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 import type { FileState } from "../workspace/writer.ts";
@@ -15,8 +13,9 @@ import { applyHunks } from "./hunks.ts";
 import type { LiveViews } from "./live.ts";
 import { fileMerger } from "./merge-file.ts";
 import type { Rounds } from "./rounds.ts";
+import { noHunks, sidesOf, stateOf } from "./sides.ts";
 import { withSuggestion } from "./suggestion.ts";
-import { type Wish, writeUndoably } from "./writes.ts";
+import { type Cause, type Outcome, type Wish, writeUndoably } from "./writes.ts";
 
 export interface DecisionContext {
   readonly workspace: Workspace;
@@ -46,7 +45,7 @@ export class Decisions {
       // Hunks of a renamed file go to its old name. The move itself stays pending.
       const path = part.from ?? part.path;
       if (!sameEntry((await lookUp(snapshot, [path], commits))(path), part.before)) return { conflicts: [part.path] };
-      const { before, after } = await this.#sidesOf(part);
+      const { before, after } = await sidesOf(workspace, blobs, part);
       if (!before || !after) throw noHunks();
       const bytes = await paced(() => applyHunks(before.bytes, after.bytes, part.hunks ?? []));
       // Where git converts, the same bytes as on disk are the same version as on disk.
@@ -67,7 +66,7 @@ export class Decisions {
     if (stale.length > 0) return { conflicts: stale.map(({ path }) => path) };
     const wishes = await mapPaced(files, async (choice): Promise<Wish[]> => {
       const { path, from, after: expected, hunks } = choice;
-      const { before, after } = await this.#sidesOf(choice, hunks !== undefined);
+      const { before, after } = await sidesOf(this.#context.workspace, views.blobs, choice, hunks !== undefined);
       if (!hunks) {
         if (from === undefined) return [{ path, expected, wanted: before }];
         return [
@@ -108,19 +107,29 @@ export class Decisions {
     const { views } = this.#context;
     const thread = views.log.state.unsent.get(id) ?? views.log.state.sent.get(id);
     if (!thread) throw new Error("That comment is gone.");
-    const present = (await this.#stateOf(path, shown, "working")) as FileState;
+    const present = (await stateOf(views.blobs, path, shown, "working")) as FileState;
     const bytes = await withSuggestion(thread, path, shown, present.bytes, views.blobs);
     if (bytes === null) return { conflicts: [path] };
-    const outcome = await this.#write([{ path, expected: shown, wanted: { bytes, mode: shown.mode } }], {
+    const outcome = await this.writeAsReviewed([{ path, expected: shown, wanted: { bytes, mode: shown.mode } }], {
       suggestion: id,
     });
-    if ("conflicts" in outcome) return outcome;
+    return "conflicts" in outcome ? outcome : DONE;
+  }
+
+  /** What the user has written through the review does not come back as pending. */
+  async writeAsReviewed(wishes: readonly Wish[], cause: Cause): Promise<Outcome> {
+    const { views } = this.#context;
+    const outcome = await this.#write(wishes, cause);
+    if ("conflicts" in outcome || !views.isLive) return outcome;
+    const { id, files } = outcome.written;
+    const shown = new Map(wishes.map(({ path, expected }) => [path, expected]));
     const { snapshot, changes } = await this.#ontoReviewed(
-      outcome.written.files.map(({ after }) => ({ path, before: shown, after })),
+      files.map(({ path, after }) => ({ path, before: shown.get(path) ?? null, after })),
     );
-    if (changes.length > 0) await this.#moveBaseline(snapshot, { kind: "revert", target: outcome.written.id, changes });
-    await views.afterAction([path]);
-    return DONE;
+    if (changes.length > 0 && !views.baseline.lost)
+      await this.#moveBaseline(snapshot, { kind: "revert", target: id, changes });
+    await views.afterAction([...shown.keys()]);
+    return outcome;
   }
 
   async undo(id: string): Promise<Decided> {
@@ -128,7 +137,7 @@ export class Decisions {
     await views.journal.load();
     const action = views.actions().find((one) => one.id === id);
     if (!action || action.isUndone) throw new Error("That is undone already.");
-    if (action.kind === "revert" || action.kind === "suggestion") return this.#undoRevert(id);
+    if (!views.log.state.checkpoints.has(id)) return this.#undoWrite(id);
     const checkpoint = views.log.state.checkpoints.get(id) as Checkpoint;
     const { commits } = this.#context.workspace;
     const earlier = views.log.state.baselineBefore(checkpoint);
@@ -145,11 +154,11 @@ export class Decisions {
     return DONE;
   }
 
-  async #undoRevert(id: string): Promise<Decided> {
+  async #undoWrite(id: string): Promise<Decided> {
     const { views } = this.#context;
     const files = views.journal.entries.find((entry) => entry.id === id)?.files ?? [];
     const wishes = await mapPaced(files, async ({ path, before, after, permissions }) => {
-      const state = await this.#stateOf(path, before, "stored");
+      const state = await stateOf(views.blobs, path, before, "stored");
       return { path, expected: after, wanted: state && { ...state, permissions } };
     });
     const outcome = await this.#write(wishes, { undoes: id });
@@ -161,7 +170,7 @@ export class Decisions {
     return DONE;
   }
 
-  #write(wishes: readonly Wish[], cause: Pick<Written, "undoes" | "suggestion"> = {}) {
+  #write(wishes: readonly Wish[], cause: Cause = {}) {
     const { workspace, views, host } = this.#context;
     if (new Set(wishes.map(({ path }) => path)).size < wishes.length) throw new Error("A file is named twice.");
     return writeUndoably(wishes, cause, workspace, views, host);
@@ -195,42 +204,8 @@ export class Decisions {
     const moved = await rebase(snapshot, views.scanner.disk.base, workspace.commits);
     await rounds.checkpoint(moved, { ...details, branch: views.baseline.branch });
   }
-
-  /** Both versions as they would be on disk. */
-  async #sidesOf({ path, from = path, before, after }: Choice, withAfter = true) {
-    const [left, right] = await Promise.all([
-      this.#stateOf(from, before, "working"),
-      withAfter ? this.#stateOf(path, after, "working") : null,
-    ]);
-    // Under `autocrlf=input` git takes CRLF away, and does not put it back.
-    const { workspace } = this.#context;
-    const lacksEnds = left && after?.cleanId && !left.bytes.includes("\r") && !left.bytes.includes(0);
-    const lostItsEnds =
-      lacksEnds &&
-      !(await workspace.attributesOf(path)).converted &&
-      (await workspace.ownerOf(path).repository.convertsOnlyInput());
-    if (!lostItsEnds) return { before: left, after: right };
-    return {
-      before: { ...left, bytes: Buffer.from(left.bytes.toString("latin1").replaceAll("\n", "\r\n"), "latin1") },
-      after: right,
-    };
-  }
-
-  async #stateOf(path: string, entry: Entry, form: "stored" | "working"): Promise<FileState | null> {
-    if (entry === null) return null;
-    const bytes =
-      hasBytes(entry) &&
-      (await this.#context.views.blobs.bytes(path, entry.id, entry.mode === "symlink" ? "stored" : form));
-    if (!bytes)
-      throw new Error(`That version of ${printablePath(path)} is too large, gone or not a file. Nothing was changed.`);
-    return { bytes, mode: entry.mode };
-  }
 }
 
 function reversed({ path, before, after }: Change): Change {
   return { path, before: after, after: before };
-}
-
-function noHunks(): Error {
-  return new Error("An added or deleted file has no hunks. Act on the whole file.");
 }

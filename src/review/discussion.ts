@@ -28,5 +28,8 @@ export async function discuss(
   const threads = await takePending(comments, views, host, ids);
   if (threads.length === 0) throw new Error("There is nothing to ask. Write a comment first.");
   const canReply = threads.some(({ isChat }) => !isChat) && host.enableReplies();
-  host.ask({ ids: threads.map(({ id }) => id), text: writeQuestions(await placeThreads(threads, views), canReply) });
+  await host.ask({
+    ids: threads.map(({ id }) => id),
+    text: writeQuestions(await placeThreads(threads, views), canReply),
+  });
 }

@@ -3,6 +3,7 @@ import { StoredChange } from "../core/action.ts";
 import { suggestionIn } from "../core/conversation.ts";
 import { CHECKPOINT_KINDS, type Checkpoint, type ReviewEvent } from "../core/events.ts";
 import { WorkspacePath } from "../core/paths.ts";
+import { ProposalBody, ProposalHead, VerdictBody, VerdictHead } from "../core/proposal.ts";
 import { FileVersion } from "../core/protocol.ts";
 import { InnerCommits } from "../core/snapshot.ts";
 import { Draft, Side, type Thread, Uuid } from "../core/thread.ts";
@@ -32,6 +33,8 @@ const TurnSecret = v.object({
   changes: v.array(v.object({ ...StoredChange.entries, wasIgnored: v.optional(v.literal(true)) })),
   snapshot: v.optional(ObjectId),
 });
+const ProposalData = v.object({ ...ProposalHead.entries, sealed: Sealed });
+const VerdictData = v.object({ ...VerdictHead.entries, sealed: Sealed });
 const DeletedData = v.object({ id: Uuid });
 const AskedData = v.object({ ids: v.array(v.string()) });
 const AnswerData = v.object({ id: v.string(), thread: v.optional(Uuid), text: v.string() });
@@ -95,6 +98,14 @@ export async function encodeEntry({ event, blobs = [] }: Recorded, getKey: () =>
       const { changes, snapshot, ...clear } = event.turn;
       return entry({ ...clear, sealed: await (await getKey()).seal({ changes, snapshot }, clear.id) });
     }
+    case "proposal": {
+      const clear = v.parse(ProposalHead, event.proposal);
+      return entry({ ...clear, sealed: await (await getKey()).seal(v.parse(ProposalBody, event.proposal), clear.id) });
+    }
+    case "verdict": {
+      const { apply, chunks, ...clear } = event.verdict;
+      return entry({ ...clear, sealed: await (await getKey()).seal({ apply, chunks }, `${clear.proposal} verdict`) });
+    }
     case "comment-deleted":
       return entry({ id: event.id });
     case "comment": {
@@ -142,6 +153,21 @@ export async function decodeEntry({ type, data }: LogEntry, key: Key | null): Pr
       return {
         event: { type: "turn", turn: { ...clear, changes: [], ...(await unseal(TurnSecret, sealed, clear.id)) } },
       };
+    }
+    case "proposal": {
+      const { sealed, ...clear } = v.parse(ProposalData, data);
+      const body = (await unseal(ProposalBody, sealed, clear.id)) ?? {
+        changes: [],
+        revised: [],
+        files: [],
+        excerpts: [],
+      };
+      return { event: { type: "proposal", proposal: { ...clear, ...body } } };
+    }
+    case "verdict": {
+      const { sealed, ...clear } = v.parse(VerdictData, data);
+      const body = await unseal(VerdictBody, sealed, `${clear.proposal} verdict`);
+      return { event: { type: "verdict", verdict: { ...clear, ...body } } };
     }
     case "comment-deleted":
       return { event: { type: "comment-deleted", ...v.parse(DeletedData, data) } };

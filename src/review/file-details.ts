@@ -34,8 +34,8 @@ export function knownDetails(file: ListedFile | undefined, { before, from }: Dif
     known.from === from &&
     afterOf(file, view)?.id === after?.id;
   const view = VIEWS.find((one) => one !== "open" && isSame(one));
-  const { lines, findings } = (view && file?.[view]) ?? {};
-  return { lines, findings };
+  const { lines, hunks, findings } = (view && file?.[view]) ?? {};
+  return { lines, hunks, findings };
 }
 
 export interface DetailSources {
@@ -80,6 +80,7 @@ async function measure(file: ListedFile, view: View, blobs: Blobs): Promise<Deta
     return {
       // No count rather than a wrong one, where the diff ran out of its budget.
       lines: isText && minimal ? { added: added.length, removed: removed.length } : null,
+      hunks: isText ? hunks.length : undefined,
       findings: inspect({
         path,
         from,

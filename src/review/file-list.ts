@@ -187,7 +187,8 @@ export class FileList {
       views[view] = { ...difference, ...knownDetails(previous, difference, after) };
     }
     const disk = sides.disk(path);
-    if (this.#commented.has(path) && !views.reviewed && disk !== null) views.open = { before: disk, lines: null };
+    if (this.#commented.has(path) && !views.reviewed && !views.proposal && disk !== null)
+      views.open = { before: disk, lines: null };
     if (!VIEWS.some((view) => views[view])) return null;
     const capture = this.#scanner.captureOf(path);
     const { mtime, size } = capture ?? (await reader.timeAndSize(path));

@@ -1,4 +1,5 @@
-import type { AgentStatus } from "../core/protocol.ts";
+import type { Verdict } from "../core/proposal.ts";
+import type { AgentStatus, HostKind } from "../core/protocol.ts";
 
 export const ENTRY_PREFIX = "review-loop/";
 
@@ -16,13 +17,16 @@ export interface Question {
 
 /** All that a review needs from the program it runs in. */
 export interface Host {
+  readonly kind: HostKind;
   /** Oldest first. */
   readLog(): readonly LogEntry[];
   append(entry: LogEntry): void;
   /** Hands feedback to the user to send. */
   deliver(feedback: string): void;
   /** Sends it when the agent is free. Once delivered, it is in the log as `asked`. */
-  ask(question: Question): void;
+  ask(question: Question): void | Promise<void>;
+  /** The verdict is in the log. `text` says it to an agent. */
+  decided(verdict: Verdict, text: string): void;
   agent(): AgentStatus;
   /** Gives the agent its means to answer a thread, and says whether it has them. */
   enableReplies(): boolean;

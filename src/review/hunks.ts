@@ -4,9 +4,10 @@ import type { TextContent } from "../core/protocol.ts";
 import { fit, type RawLine, splice } from "../core/splice.ts";
 import { decode } from "../workspace/decode.ts";
 
-/** `before` with these hunks as they are in `after`. It moves bytes, in the lines that the editor numbered. */
-export function applyHunks(before: Buffer, after: Buffer, hunks: readonly Hunk[]): Buffer {
-  const [a, b] = [decode(before), decode(after)];
+/** `before` with these hunks as they are in `after`. It moves bytes, in the lines that the editor numbered.
+ * `b` says how `after` is encoded. */
+export function applyHunks(before: Buffer, after: Buffer, hunks: readonly Hunk[], b = decode(after)): Buffer {
+  const a = decode(before);
   if (a.kind !== "text" || b.kind !== "text") throw new Error("Only text has hunks. Act on the whole file.");
   const family = ({ encoding }: TextContent) => (encoding.startsWith("UTF") ? encoding : "legacy");
   const isWide = [a, b].some(({ encoding }) => encoding.startsWith("UTF-16"));

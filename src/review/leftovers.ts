@@ -31,7 +31,7 @@ export class Leftovers {
     for (const notice of notices) report(notice);
     const drafts = comments.restore(files);
     const { start, checkpoints } = views.log.state;
-    if (checkpoints.size > 0) return { last: null, drafts: [] };
+    if (checkpoints.size > 0 || !views.isLive) return { last: null, drafts: [] };
     const last = await readLastReview(folder, root);
     return { last: last?.review === start?.id ? null : last, drafts };
   }

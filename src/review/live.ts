@@ -3,7 +3,7 @@ import { type Action, actionsIn } from "../core/action.ts";
 import type { View } from "../core/listing.ts";
 import type { Update } from "../core/protocol.ts";
 import { type Change, type Snapshot, sideOf, snapshotOf } from "../core/snapshot.ts";
-import type { Draft } from "../core/thread.ts";
+import type { Anchor, Draft } from "../core/thread.ts";
 import type { FileStory } from "../core/turn.ts";
 import { Monitor } from "../workspace/monitor.ts";
 import { ObjectStore } from "../workspace/object-store.ts";
@@ -51,6 +51,8 @@ export class LiveViews {
   readonly annotated = new Set<string>();
   readonly blobs: Blobs;
   readonly list: FileList;
+  /** If not, it has only the views of a proposal, and reads no other file. */
+  readonly isLive: boolean;
   readonly #context: LiveContext;
   readonly #monitor: Monitor;
   #baseline: (Baseline & Replayed) | undefined;
@@ -67,6 +69,7 @@ export class LiveViews {
   constructor(context: LiveContext) {
     const { workspace, host, folder, opened, fault } = context;
     this.#context = context;
+    this.isLive = host.kind !== "command";
     this.log = new ReviewLog(host, workspace, folder);
     this.scanner = new Scanner(workspace);
     this.store = new ObjectStore(folder, "objects");
@@ -100,7 +103,7 @@ export class LiveViews {
   async start(): Promise<void> {
     await Promise.all([
       this.#monitor.exclusive(() => Promise.all([this.log.replay(), this.journal.load()])),
-      this.#monitor.reconcile(),
+      this.isLive ? this.#monitor.reconcile() : this.refresh(),
     ]);
   }
 
@@ -197,21 +200,24 @@ export class LiveViews {
   }
 
   #listingOf(baseline: Baseline & Replayed): Listing {
-    const { workspace, drafts } = this.#context;
+    const { workspace } = this.#context;
     const { disk, position } = this.scanner;
     const others = Object.entries(this.#others).map(([view, { from = disk, to = disk }]) => [view, { from, to }]);
-    return {
-      pairs: {
-        reviewed: { from: baseline.reviewed, to: disk },
-        ...(!workspace.isPlain && { head: { from: snapshotOf(position.committed), to: disk } }),
-        ...Object.fromEntries(others),
-      },
-      annotated: this.annotated,
-      anchors: [...this.log.state.conversations.open, ...this.log.state.unsent.values(), ...drafts()].flatMap(
-        ({ anchor }) => anchor ?? [],
-      ),
-      annotate: this.#story?.annotate,
+    const live = {
+      reviewed: { from: baseline.reviewed, to: disk },
+      ...(!workspace.isPlain && { head: { from: snapshotOf(position.committed), to: disk } }),
     };
+    return {
+      pairs: { ...(this.isLive && live), ...Object.fromEntries(others) },
+      annotated: new Set([...this.annotated, ...(this.log.state.undecided?.files ?? [])]),
+      anchors: this.#anchors(),
+      annotate: this.isLive ? this.#story?.annotate : undefined,
+    };
+  }
+
+  #anchors(): Anchor[] {
+    const { conversations, unsent } = this.log.state;
+    return [...conversations.open, ...unsent.values(), ...this.#context.drafts()].flatMap(({ anchor }) => anchor ?? []);
   }
 
   async #findBaseline(): Promise<Baseline & Replayed> {
@@ -240,14 +246,17 @@ export class LiveViews {
     const { running } = this.turns;
     const between = (changes: readonly Change[]) => ({ from: sideOf(changes, "before"), to: sideOf(changes, "after") });
     const turnStart = running && (await replayUpstream(running.before, [], position, { workspace, blobs })).reviewed;
+    const { changes = [], revised = [], files = [] } = log.state.undecided ?? {};
     this.#others = {
       turn: turnStart ? { from: turnStart } : between(log.state.lastTurn?.changes ?? []),
-      settled: between([...this.#story.settled.values()]),
+      ...(this.isLive && { settled: between([...this.#story.settled.values()]) }),
+      ...(changes.length > 0 && { proposal: between(changes), revised: between(revised) }),
       ...(replayed.upstream && { upstream: { from: baseline.snapshot, to: replayed.reviewed } }),
       ...(this.#picked && { picked: this.#picked }),
     };
     const followed = [baseline.snapshot, replayed.reviewed, running?.before];
-    await scanner.follow(followed.flatMap((snapshot) => [...(snapshot?.files.keys() ?? [])]));
+    const unscanned = this.isLive ? [] : [...files, ...[...changes, ...this.#anchors()].map(({ path }) => path)];
+    await scanner.follow([...unscanned, ...followed.flatMap((snapshot) => [...(snapshot?.files.keys() ?? [])])]);
     return { ...baseline, ...replayed };
   }
 

@@ -48,8 +48,13 @@ export class Pages {
     };
   }
 
+  /** Only for the pages that connect from now on. */
+  remember(summary: Partial<Summary> = {}): void {
+    this.summary = { ...this.summary, ...summary };
+  }
+
   publish(update: Update): void {
-    this.summary = { ...this.summary, ...update.summary };
+    this.remember(update.summary);
     this.broadcast({ type: "update", ...update });
   }
 

@@ -1,4 +1,5 @@
 import { basename, relative, sep } from "node:path";
+import { setImmediate } from "node:timers/promises";
 import pLimit from "p-limit";
 import type { ConversationEvent } from "../core/conversation.ts";
 import { messageOf } from "../core/errors.ts";
@@ -9,6 +10,7 @@ import type { RiskSettings } from "../core/risk/settings.ts";
 import type { Turn } from "../core/turn.ts";
 import { StateFolder } from "../workspace/state-folder.ts";
 import { Workspace } from "../workspace/workspace.ts";
+import type { FileState } from "../workspace/writer.ts";
 import { Commands } from "./commands.ts";
 import { Comments } from "./comments.ts";
 import { Decisions } from "./decisions.ts";
@@ -19,6 +21,7 @@ import { LiveViews } from "./live.ts";
 import type { Opened } from "./opened.ts";
 import { type Connection, Pages, type Send } from "./pages.ts";
 import { PreferenceFile } from "./preferences.ts";
+import { Proposals } from "./proposals.ts";
 import { Rounds } from "./rounds.ts";
 import { summarizeThreads } from "./summary.ts";
 import type { TurnStatus } from "./turn-view.ts";
@@ -48,6 +51,7 @@ export class Review {
   readonly #views: LiveViews;
   readonly #comments: Comments;
   readonly #decisions: Decisions;
+  readonly #proposals: Proposals;
   readonly #leftovers: Leftovers;
   readonly #commands: Commands;
   readonly #mutations = pLimit(1);
@@ -59,7 +63,11 @@ export class Review {
   static async open(options: ReviewOptions): Promise<Review> {
     const file = new PreferenceFile(new StateFolder(options.stateFolder));
     const [workspace, preferences] = await Promise.all([
-      Workspace.open(options.folder, new StateFolder(options.scratchFolder ?? options.stateFolder)),
+      Workspace.open(
+        options.folder,
+        new StateFolder(options.scratchFolder ?? options.stateFolder),
+        options.host.kind === "command" ? null : undefined,
+      ),
       file.read(),
     ]);
     const title = { name: basename(workspace.root), branch: null, head: null, isPlain: workspace.isPlain };
@@ -74,6 +82,7 @@ export class Review {
       fault: null,
     };
     return new Review(options, workspace, file, {
+      host: options.host.kind,
       workspace: title,
       preferences,
       risk: options.risk,
@@ -120,6 +129,7 @@ export class Review {
     });
     this.#decisions = new Decisions({ ...shared, rounds });
     const parts = { ...shared, comments: this.#comments, rounds };
+    this.#proposals = new Proposals({ ...parts, decisions: this.#decisions, folder });
     this.#leftovers = new Leftovers({
       ...parts,
       root: workspace.root,
@@ -131,15 +141,21 @@ export class Review {
     this.#commands = new Commands({
       ...parts,
       decisions: this.#decisions,
+      proposals: this.#proposals,
       leftovers: this.#leftovers,
       opened: options.opened,
       enqueue: (work) => this.#mutations(work),
       mutate: (work) => this.#mutate(work),
       publish: (update) => this.#publish(update),
       publishComments: () => this.#publishComments(),
+      remember: (summary) => this.#pages.remember(summary),
       prefer: (changes) => this.#prefer(changes),
       close: options.onCloseRequest,
     });
+  }
+
+  get root(): string {
+    return this.#workspace.root;
   }
 
   get name(): string {
@@ -149,7 +165,7 @@ export class Review {
   start({ watch = true } = {}): Promise<void> {
     return this.#mutations(async () => {
       await this.#views.start();
-      if (watch) this.#inBackground(this.#views.watch());
+      if (watch && this.#views.isLive) this.#inBackground(this.#views.watch());
       this.#inBackground(this.#views.addHistory());
       await this.#restoreDrafts();
       // Made now to spare the first finish the wait. If it fails, whatever needs the key tries again and says so.
@@ -201,6 +217,18 @@ export class Review {
     this.show("reviewed", paths[0]);
   }
 
+  /** Without files, it only checks that a proposal waits. Its errors are for the agent. */
+  propose(files: ReadonlyMap<string, FileState | null>, title?: string): Promise<void> {
+    return this.#mutate(async () => {
+      if (files.size > 0) await this.#proposals.offer(files, title);
+      else if (!this.#views.log.state.undecided) throw new Error("No proposal is waiting for a verdict. Give files.");
+    });
+  }
+
+  withdraw(): Promise<void> {
+    return this.#mutate(() => this.#proposals.withdraw());
+  }
+
   show(view: View, path?: string): void {
     this.#publish({ summary: { wanted: { view, path, count: (this.#pages.summary.wanted?.count ?? 0) + 1 } } });
   }
@@ -228,6 +256,11 @@ export class Review {
     return this.#pages.connect(send, (command) => this.run(command), everything);
   }
 
+  /** Resolves once the pages have been told of everything that is under way. */
+  settled(): Promise<void> {
+    return this.#mutations(() => setImmediate());
+  }
+
   /** Lets a finish that is under way complete, and every draft reach the disk. */
   async close(): Promise<void> {
     this.#isClosed = true;
@@ -247,13 +280,17 @@ export class Review {
 
   async #restoreDrafts(): Promise<void> {
     await this.#leftovers.restore().catch((error) => this.#report(error));
+    await this.#proposals.storedTicks().then(
+      (ticks) => this.#publish({ summary: { ticks } }),
+      (error) => this.#report(error),
+    );
     // Their files may have moved meanwhile.
     if (this.#comments.drafts.size > 0) await this.#views.refresh([]);
     this.#publishComments();
   }
 
   #prefer(changes: Partial<Preferences>): void {
-    this.#pages.summary = { ...this.#pages.summary, preferences: { ...this.#pages.summary.preferences, ...changes } };
+    this.#pages.remember({ preferences: { ...this.#pages.summary.preferences, ...changes } });
     this.#inBackground(this.#preferences.change(changes));
   }
 

@@ -24,7 +24,10 @@ export async function withSuggestion(
     throw new Error("That comment has no suggestion to apply.");
   const place = await placeIn(anchor, version, (id) => blobs.lines(path, id, LIMITS.content));
   if (place.outdated || lengthOf(place) !== lengthOf(anchor)) return null;
-  const end = content.lineEnds === "CRLF" ? "\r\n" : content.lineEnds === "CR" ? "\r" : "\n";
+  const isCrlf =
+    content.lineEnds === "CRLF" ||
+    (content.lineEnds === "mixed" && bytes.toString("latin1").split("\n")[place.start]?.endsWith("\r"));
+  const end = isCrlf ? "\r\n" : content.lineEnds === "CR" ? "\r" : "\n";
   // The line before it gives the splice the file's line end and final newline, even if the suggestion is empty.
   const text =
     (content.bom ? "\ufeff" : "") +
@@ -34,5 +37,5 @@ export async function withSuggestion(
   if (iconv.decode(source, content.encoding, { stripBOM: false }) !== text) {
     throw new Error(`The suggestion has characters that the file's encoding, ${content.encoding}, lacks.`);
   }
-  return applyHunks(bytes, source, [{ before: place, after: { start: 1, end: lines.length + 1 } }]);
+  return applyHunks(bytes, source, [{ before: place, after: { start: 1, end: lines.length + 1 } }], content);
 }

@@ -36,10 +36,18 @@ export function summarize({ root, isPlain }: Workspace, views: LiveViews): Parti
         .actions()
         .map(({ changes, ...action }) => ({ ...action, files: changes.length, path: changes[0]?.path })),
     },
+    proposal: summarizeProposal(state),
     ...summarizeThreads(state),
     applied: appliedSuggestions(journal.entries),
     notices: [...log.notices, ...baseline.notices, ...journal.notices],
   };
+}
+
+function summarizeProposal({ proposal, verdict }: ReviewState): Summary["proposal"] {
+  if (!proposal) return null;
+  const { changes: _, files: __, revised, ...rest } = proposal;
+  const outcome = verdict && { verdict: verdict.verdict, conflicts: verdict.apply?.conflicts ?? [] };
+  return { ...rest, isRevised: revised.length > 0, outcome: outcome ?? undefined };
 }
 
 export function summarizeThreads({ unsent, conversations }: ReviewState): Partial<Summary> {

@@ -20,12 +20,14 @@ export interface Wish {
   readonly movedFrom?: string;
 }
 
+export type Cause = Pick<Written, "undoes" | "suggestion" | "proposal">;
+
 export type Outcome = { readonly written: Written } | { readonly conflicts: string[] };
 
 /** Checks every file, stores what it overwrites and journals the write, all before the first byte changes. */
 export function writeUndoably(
   wishes: readonly Wish[],
-  cause: Pick<Written, "undoes" | "suggestion">,
+  cause: Cause,
   workspace: Workspace,
   views: LiveViews,
   host: Host,
@@ -50,8 +52,9 @@ export function writeUndoably(
       const { path, expected, wanted } = wish;
       const present = await readPresent(workspace, path, expected);
       if (present && (await holds(path, present.state, expected))) return { ...wish, present };
-      // An undo finishes the work of a write that was cut short.
-      if (!(present && undoes && (await holds(path, present.state, entryOf(path, wanted))))) conflicts.push(path);
+      // An undo, or applying again, finishes the work of a write that was cut short.
+      if (!(present && (undoes || cause.proposal) && (await holds(path, present.state, entryOf(path, wanted)))))
+        conflicts.push(path);
       if (present === null && expected && views.scanner.captureOf(path)?.entry?.id === expected.id)
         throw cannotKeep(path);
       return [];

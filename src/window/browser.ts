@@ -7,16 +7,27 @@ import { type WebSocket, WebSocketServer } from "ws";
 import { hasCode, messageOf } from "../core/errors.ts";
 import { LIMITS } from "../core/limits.ts";
 import { type HostMessage, REFUSED } from "../core/protocol.ts";
-import { PAGE_FILE, parseJson, type ReviewWindow, type WindowOptions } from "./window.ts";
+import { linkTo, PAGE_FILE, parseJson, type ReviewWindow, type WindowOptions } from "./window.ts";
 
 export interface BrowserOptions {
   /** 0 takes any free port. */
   readonly port: number;
   /** Whether to start the user's browser, or only give the link. */
   readonly launch: boolean;
+  /** That of an earlier server, whose tabs may still be trying to come back. */
+  readonly secret?: string;
   /** What the user is told before the link, the first time. */
   readonly preface: string;
 }
+
+export interface BrowserLink extends ReviewWindow {
+  readonly port: number;
+  readonly secret: string;
+  /** Starts the user's browser, unless a tab is there. */
+  launch(): Promise<void>;
+}
+
+export class PortTaken extends Error {}
 
 const TICKET_LIFE_MS = 60_000;
 /** How long the review waits for a tab that was closed or reloaded to come back. */
@@ -59,7 +70,7 @@ async function listen(port: number): Promise<Server> {
   });
   await once(server.listen(port, "127.0.0.1"), "listening").catch((cause) => {
     if (!hasCode(cause, "EADDRINUSE", "EACCES")) throw cause;
-    throw new Error(`Port ${port} is not free. Set REVIEW_LOOP_PORT to another, or unset it.`, { cause });
+    throw new PortTaken(`Port ${port} is not free. Name another in REVIEW_LOOP_PORT or --port, or none.`, { cause });
   });
   return server.unref();
 }
@@ -67,12 +78,12 @@ async function listen(port: number): Promise<Server> {
 /** Serves the page on the loopback address. Everything else goes over a WebSocket that needs the secret. */
 export async function openBrowser(
   options: WindowOptions,
-  { port, launch, preface }: BrowserOptions,
-): Promise<ReviewWindow> {
+  { port: wanted, launch: launches, preface, secret = newSecret() }: BrowserOptions,
+): Promise<BrowserLink> {
   const { connect, tell, onClosed, signal } = options;
-  const server = await listen(port);
-  const origin = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
-  const secret = newSecret();
+  const server = await listen(wanted);
+  const { port } = server.address() as AddressInfo;
+  const link = linkTo({ port, secret });
   const sockets = new WebSocketServer({ noServer: true, maxPayload: LIMITS.message });
   // ws reads on until the other side answers a close, so a client without the secret gets no room for a message.
   const refusals = new WebSocketServer({ noServer: true, maxPayload: 1 });
@@ -128,18 +139,21 @@ export async function openBrowser(
   signal.throwIfAborted();
   signal.addEventListener("abort", close);
 
-  const present = async (words: string) => {
-    clearTimeout(returnTimer);
-    tell(`${words} ${origin}/#${secret}`);
-    for (const tab of tabs) send(tab, { type: "focus" });
-    if (!launch || tabs.size > 0) return;
+  const launch = async () => {
+    if (tabs.size > 0) return;
     // Other users can read a command line, so the browser gets a ticket that works once.
     ticket = { value: newSecret(), expires: Date.now() + TICKET_LIFE_MS };
-    const link = `${origin}/#${ticket.value}`;
-    const failed = (error: unknown) => tell(`No browser started (${messageOf(error)}). Open ${origin}/#${secret}`);
+    const once = linkTo({ port, secret: ticket.value });
+    const failed = (error: unknown) => tell(`No browser started (${messageOf(error)}). Open ${link}`);
     const { default: open } = await import("open");
-    await open(link).then((browser) => browser.on("error", failed), failed);
+    await open(once).then((browser) => browser.on("error", failed), failed);
+  };
+  const present = async (words: string) => {
+    clearTimeout(returnTimer);
+    tell(`${words} ${link}`);
+    for (const tab of tabs) send(tab, { type: "focus" });
+    if (launches) await launch();
   };
   await present(preface);
-  return { bringForward: () => present("The review is open at") };
+  return { port, secret, launch, bringForward: () => present("The review is open at") };
 }

@@ -19,6 +19,10 @@ export interface ReviewWindow {
   bringForward(): Promise<void>;
 }
 
+export function linkTo({ port, secret }: { port: number; secret: string }): string {
+  return `http://127.0.0.1:${port}/#${secret}`;
+}
+
 /** A transport hands on what it cannot parse, for the review to refuse like any other bad message. */
 export function parseJson(text: string): unknown {
   try {

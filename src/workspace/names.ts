@@ -26,6 +26,11 @@ export function encodePath(path: string): Buffer {
   );
 }
 
+/** A path as git reads it from a line of its input. */
+export function quotePath(path: string): string {
+  return `"${path.replace(/["\\]/g, "\\$&").replace(/\n/g, "\\n")}"`;
+}
+
 /** Splits what git prints under `-z`. */
 export function decodeRecords(output: Buffer): string[] {
   if (isUtf8(output)) return output.toString().split("\0").slice(0, -1);

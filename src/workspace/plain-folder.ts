@@ -45,9 +45,9 @@ export function capturedObjects(state: StateFolder): NodeJS.ProcessEnv {
   return existsSync(objects) ? { GIT_ALTERNATE_OBJECT_DIRECTORIES: JSON.stringify(objects) } : {};
 }
 
-export async function openCapture(folder: string, state: StateFolder, limit: CaptureLimit): Promise<Repository> {
+export async function openCapture(folder: string, state: StateFolder, limit: CaptureLimit | null): Promise<Repository> {
   const root = await realpath(folder);
-  const name = `${CAPTURES}/worktrees/${createHash("sha256").update(root).digest("hex").slice(0, 32)}`;
+  const name = `${CAPTURES}/worktrees/${limit ? createHash("sha256").update(root).digest("hex").slice(0, 32) : "none"}`;
   const place = (gitDir: string) => [`--git-dir=${gitDir}`, `--work-tree=${root}`];
   if ((await state.read(`${name}/HEAD`)) === null) {
     for (const inside of ["objects", "refs", "worktrees"]) await state.makeFolder(`${CAPTURES}/${inside}`);
@@ -60,8 +60,8 @@ export async function openCapture(folder: string, state: StateFolder, limit: Cap
       await mkdir(staged, { recursive: true });
       await writeFile(join(staged, "commondir"), `../../../${CAPTURES}\n`);
       await writeFile(join(staged, "HEAD"), SHARED_FILES.HEAD);
-      const commit = await capture(new Git(root, place(staged)), root, limit);
-      await writeFile(join(staged, "HEAD"), `${commit}\n`, { flush: true });
+      const commit = limit && (await capture(new Git(root, place(staged)), root, limit));
+      if (commit) await writeFile(join(staged, "HEAD"), `${commit}\n`, { flush: true });
       await rename(staged, join(state.path, name));
     } catch (error) {
       // Another process was faster, and its capture is the first.

@@ -7,7 +7,7 @@ import { Attributes } from "./attributes.ts";
 import { CommitReader } from "./commit-reader.ts";
 import { despiteFailure, Git, GitError } from "./git.ts";
 import { GitPipe } from "./git-pipe.ts";
-import { encodePath } from "./names.ts";
+import { encodePath, quotePath } from "./names.ts";
 import { type IndexFacts, readIndex, readStatus, type Status } from "./status.ts";
 
 /** Whether the disk can be believed about a file's mode. */
@@ -145,8 +145,8 @@ export class Repository {
 
   /** The ids that git would commit for these files. The list ends early at a file that git cannot read. */
   cleanIds(paths: readonly string[]): Promise<string[]> {
-    const quote = (path: string) => `"${path.replace(/["\\]/g, "\\$&").replace(/\n/g, "\\n")}"\n`;
-    return despiteFailure(this.git.run(["hash-object", "--stdin-paths"], encodePath(paths.map(quote).join(""))));
+    const lines = paths.map((path) => `${quotePath(path)}\n`);
+    return despiteFailure(this.git.run(["hash-object", "--stdin-paths"], encodePath(lines.join(""))));
   }
 
   close(): void {

@@ -22,8 +22,13 @@ export class Workspace {
   readonly isPlain: boolean;
   #inner: ReadonlyMap<string, InnerState> = new Map();
 
-  /** The repository that holds `folder`, or else the folder itself, which is captured if it has not been yet. */
-  static async open(folder: string, state: StateFolder, limit: CaptureLimit = LIMITS.capture): Promise<Workspace> {
+  /** The repository that holds `folder`, or else the folder itself, which is captured if it has not been yet.
+   * With `null` for a limit, it is not: that is for those who read only the files that they name. */
+  static async open(
+    folder: string,
+    state: StateFolder,
+    limit: CaptureLimit | null = LIMITS.capture,
+  ): Promise<Workspace> {
     // Git runs LFS's filter to compare a file, and that keeps a copy. Without a state folder, it keeps it as usual.
     const [scratch] = await Promise.allSettled([state.scratchName("lfs")]);
     const options = scratch.status === "fulfilled" ? ["-c", `lfs.storage=${scratch.value}`] : [];

@@ -124,7 +124,7 @@ test("a right click asks about old code, and the chat has the agent's plain answ
   await page.button("Ask the agent").click();
   await threadOf(page, 2).getByText("Not answered").waitFor();
   expect(await questionsOf(pi)).toEqual([
-    expect.stringMatching(/by its number in your message\.\n\n#2 a:5 \(old side.*\n> line 5\nWhat was this\?$/),
+    expect.stringMatching(/by its number in your message\.\n\n#2 a:5 \(old side.*\n> line 5\n\nWhat was this\?$/),
   ]);
   await page.button("Chat").click();
   const said = () => page.getByRole("log").locator(".message > :not(b)").allInnerTexts();
@@ -195,7 +195,7 @@ test("unchanged files are opened by name or by search, and the agent's edits arr
     .poll(() => pi.ui("notify").map(({ message }) => message))
     .toContainEqual(expect.stringContaining("x.log is outside the workspace, ignored"));
   await page.finish();
-  expect(feedbackOf(pi)).toContain("#1 src/auth.py:5 (current)\n> line 5\nCheck the token here.");
+  expect(feedbackOf(pi)).toContain("#1 src/auth.py:5 (current)\n> line 5\n\nCheck the token here.");
 
   await pi.turn(write("src/auth.py", `check()\n${TEXT}`), bash("git mv src/auth.py src/login.py"), reply(1, "Added."));
   await expect.poll(page.paths).toEqual(["src/login.py"]);

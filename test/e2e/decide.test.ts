@@ -159,7 +159,7 @@ test("a commit or a range opens with comments and no writes, rounds and turns ar
   await page.write("In the range");
   expect(await page.button(/^(Accept|Revert)/).count()).toBe(0);
   await page.finish();
-  expect(feedbackOf(pi)).toContain("#1 a:5 (current)\n> edit 5\nIn the range");
+  expect(feedbackOf(pi)).toContain("#1 a:5 (current)\n> edit 5\n\nIn the range");
 
   await page.button("History").click();
   await page.button(/^Round 1 1 comment/).click();

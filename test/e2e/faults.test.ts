@@ -82,7 +82,7 @@ test("when the disk fills halfway through a session entry, the error is clear an
   const resumed = startPi(place, { args: ["--session", sessionFile] });
   const later = await openLink(resumed);
   await later.ask({ type: "insert-feedback" });
-  await expect.poll(() => feedbackOf(resumed)).toContain("#1 a:1 (current)\n> 2\nKept");
+  await expect.poll(() => feedbackOf(resumed)).toContain("#1 a:1 (current)\n> 2\n\nKept");
   expect([later.paths(), later.summary.notices]).toEqual([[], []]);
   expect((await resumed.request({ type: "get_messages" })).messages).toHaveLength(messages.length);
 });

@@ -91,7 +91,7 @@ test("a file that moves while the user types takes the diff, the box and the foc
   expect(await page.rows()).toEqual([expect.stringMatching(/^b.txt, renamed from a.txt, \+1 −1, .*1 comment/)]);
   await page.getByText("All files opened").waitFor();
   await page.finish();
-  expect(feedbackOf(pi)).toContain("#1 b.txt:25 (current)\n> changed\nHalf done");
+  expect(feedbackOf(pi)).toContain("#1 b.txt:25 (current)\n> changed\n\nHalf done");
   await page.getByText("All reviewed").waitFor();
 });
 

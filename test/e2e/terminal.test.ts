@@ -36,7 +36,7 @@ test("in pi's terminal UI, the demo's feedback lands in the editor beside a type
   await sees("!ls");
   await page.finish();
   await sees(
-    "Please address these review comments. Answer each with review_reply: what you changed, or why not.\n\n#1 config.toml:9 (current)\n> per_minute = 30\nRead this \\x1b[31msetting.\n\n!ls\n──",
+    "Please address these review comments. Answer each with review_reply: what you changed, or why not.\n\n#1 config.toml:9 (current)\n> per_minute = 30\n\nRead this \\x1b[31msetting.\n\n!ls\n──",
   );
   await sees("review: 0 pending");
   expect(screen()).not.toContain("Two things were wrong");

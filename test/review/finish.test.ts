@@ -40,9 +40,9 @@ test("the feedback has current line numbers, outdated comments and unsaved text,
   const later = await openReview(place, page.log);
   await later.finish();
   expect(later.delivered[0].split("\n\n").slice(1)).toEqual([
-    "#1 a:4 (current)\n> TWO\nFollows",
-    "#2 a:1 (current; outdated: the quoted code has changed since)\n> one\nRewritten",
-    "#3 a:2 (old side, as last reviewed)\n> two\nUnsaved",
+    "#1 a:4 (current)\n> TWO\n\nFollows",
+    "#2 a:1 (current; outdated: the quoted code has changed since)\n> one\n\nRewritten",
+    "#3 a:2 (old side, as last reviewed)\n> two\n\nUnsaved",
   ]);
   expect([later.summary.threads, later.summary.drafts]).toEqual([[], []]);
 });

@@ -19,6 +19,7 @@ export async function openReview(
     folder,
     stateFolder: state,
     host: {
+      kind: "pi",
       readLog: () => copy(log),
       append: (entry) => log.push(copy(entry)),
       ask: (question) => page.asked.push(question),

@@ -7,31 +7,50 @@ import { RevertAll } from "./decide/revert-all.tsx";
 import { MainArea } from "./diff/main-area.tsx";
 import { Sidebar } from "./files/sidebar.tsx";
 import { HistoryDialog } from "./history/dialog.tsx";
+import { ProposalBar } from "./proposal/bar.tsx";
+import { Outcome } from "./proposal/outcome.tsx";
+import { followProposals } from "./proposal/verdict.ts";
 import { connectToHost, link } from "./state/host.ts";
 import { followRounds } from "./state/navigation.ts";
 import { theme } from "./state/preferences.ts";
-import { workspace } from "./state/review.ts";
+import { host, lastProposal, workspace } from "./state/review.ts";
+import { words } from "./state/words.ts";
 import { Chat } from "./threads/chat.tsx";
 import { resendDraftsAfterReconnect } from "./threads/comments.ts";
 import { CommentPanel } from "./threads/panel.tsx";
 import { Banners } from "./toolbar/banners.tsx";
 import { Help } from "./toolbar/help.tsx";
-import { KEY_GROUPS, listenForKeys } from "./toolbar/keys.ts";
+import { keyGroups, listenForKeys } from "./toolbar/keys.ts";
 import { Toolbar } from "./toolbar/toolbar.tsx";
 import { Placeholder } from "./ui/placeholder.tsx";
 import { Toasts } from "./ui/toasts.tsx";
 
+/** Stands in for the whole window once there is nothing more to do in it. */
+function ending() {
+  if (host.value === "command" && lastProposal.value?.outcome) return <Outcome proposal={lastProposal.value} />;
+  if (link.value === "closed") {
+    return (
+      <Placeholder icon={Unplug} title="The review is closed">
+        <p>Your comments are kept. {words.value.reopen} to open it again.</p>
+      </Placeholder>
+    );
+  }
+  if (link.value !== "refused" || workspace.value) return null;
+  return (
+    <Placeholder icon={Unplug} title="This link is not valid">
+      <p>Open the review again, with /diff-review in pi or with review-loop, for a new one.</p>
+    </Placeholder>
+  );
+}
+
 function App() {
-  const isOver = link.value === "closed" || (link.value === "refused" && !workspace.value);
+  const end = ending();
   return (
     <>
-      {isOver && (
-        <Placeholder icon={Unplug} title={link.value === "closed" ? "The review is closed" : "This link is not valid"}>
-          <p>Your comments are kept. Run /diff-review in pi to open the review.</p>
-        </Placeholder>
-      )}
-      <div class="window" hidden={isOver}>
+      {end}
+      <div class="window" hidden={end !== null}>
         <Toolbar />
+        <ProposalBar />
         <Banners />
         <div class="columns">
           <Sidebar />
@@ -42,7 +61,7 @@ function App() {
         <Toasts />
         <RevertAll />
         <HistoryDialog />
-        <Help groups={KEY_GROUPS} />
+        <Help groups={keyGroups.value} />
       </div>
     </>
   );
@@ -50,6 +69,7 @@ function App() {
 
 connectToHost();
 followRounds();
+followProposals();
 resendDraftsAfterReconnect();
 listenForKeys();
 effect(() => {

@@ -110,7 +110,7 @@ export const lastAction = computed(() => history.value.actions.findLast(({ isUnd
 
 export function describeAction({ kind, files, path }: ListedAction): string {
   if (kind === "finish" || kind === "restart") return kind === "finish" ? "the finished review" : "the new baseline";
-  return `the ${kind} ${kind === "suggestion" ? "in" : "of"} ${files === 1 && path !== undefined ? printablePath(path) : plural(files, "file")}`;
+  return `the ${kind} ${kind === "suggestion" ? "in" : kind === "proposal" ? "for" : "of"} ${files === 1 && path !== undefined ? printablePath(path) : plural(files, "file")}`;
 }
 
 export async function undo(action = lastAction.value): Promise<void> {

@@ -34,7 +34,7 @@ export function FileButtons() {
 function controlOf(hunk: Hunk, number: number, surface: Surface) {
   const place = surface.placeOf(hunk);
   if (!place) return null;
-  const { top, left, right } = place;
+  const { top, bottom, left, right } = place;
   const line = surface.pointed.value;
   const isPointed = line >= hunk.after.start - 1 && line <= hunk.after.end;
   return (
@@ -53,7 +53,8 @@ function controlOf(hunk: Hunk, number: number, surface: Surface) {
           toggleTick(hunk);
         }}
       />
-      <div>
+      {unticked.value.includes(hunk) && <span class="veil" style={{ height: `${bottom - top}px` }} />}
+      <div hidden={powers.value.tick}>
         <IconButton icon={RotateCcw} label={`Revert hunk ${number}`} keys="d" onClick={once(() => revertHunk(hunk))} />
         {powers.value.accept && (
           <IconButton icon={Check} label={`Accept hunk ${number}`} keys="y" onClick={once(() => acceptHunk(hunk))} />
@@ -70,7 +71,7 @@ export function HunkControls({ surface }: { surface: Surface }) {
   return (
     <div>
       {hunks.value.map((hunk, index) => controlOf(hunk, index + 1, surface))}
-      {out > 0 && (
+      {out > 0 && !powers.value.tick && (
         <div class="tick-bar">
           <button type="button" class="quiet" onClick={() => setUnticked([])}>
             All

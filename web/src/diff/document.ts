@@ -1,5 +1,5 @@
 import type { View } from "../../../src/core/listing.ts";
-import type { Side } from "../../../src/core/thread.ts";
+import { isNewSide, type Side } from "../../../src/core/thread.ts";
 import { comparison } from "../state/review.ts";
 
 export const PANES = ["before", "after"] as const;
@@ -12,6 +12,8 @@ const PANE_NAMES: Record<View, Record<Pane, string>> = {
   upstream: { before: "Reviewed", after: "With upstream's changes" },
   settled: { before: "Without the change", after: "With the change" },
   open: { before: "Current", after: "Current, unchanged" },
+  proposal: { before: "Before", after: "Proposed" },
+  revised: { before: "The round before", after: "This round" },
   picked: { before: "Before", after: "After" },
 };
 
@@ -20,7 +22,7 @@ export function paneNamesOf(view: View): Record<Pane, string> {
 }
 
 export function paneOf(side: Side): Pane {
-  return side === "current" ? "after" : "before";
+  return isNewSide(side) ? "after" : "before";
 }
 
 /** The lines to draw. An added or a deleted file has only one pane. */

@@ -13,10 +13,11 @@ import { folderOf, nameOf } from "../../../src/core/paths.ts";
 import { printablePath } from "../../../src/core/text.ts";
 import { openInEditor } from "../decide/commands.ts";
 import { Counts, StatusLetter } from "../files/file-facts.tsx";
+import { isOnProposal } from "../state/navigation.ts";
 import { ignoreWhitespace, preferences, togglePreference } from "../state/preferences.ts";
 import { files } from "../state/review.ts";
 import { Icon, IconButton } from "../ui/icon.tsx";
-import { commentOnFile, type Presented, surface } from "./presenter.ts";
+import { commentOnFile, ignoresWhitespace, type Presented, surface } from "./presenter.ts";
 
 export function toggleWhitespace(): void {
   ignoreWhitespace.value = !ignoreWhitespace.value;
@@ -86,7 +87,8 @@ export function FileHeader({ shown }: { shown: Presented }) {
           icon={Pilcrow}
           label="Ignore whitespace"
           keys="s"
-          pressed={ignoreWhitespace.value}
+          pressed={ignoresWhitespace.value}
+          disabled={isOnProposal.value}
           onClick={toggleWhitespace}
         />
       </div>

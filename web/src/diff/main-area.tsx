@@ -1,11 +1,12 @@
 import { CircleCheck, Equal, FileQuestionMark, LoaderCircle } from "lucide";
 import { useLayoutEffect, useRef } from "preact/hooks";
 import type { View } from "../../../src/core/listing.ts";
+import { UNKNOWN_LINE } from "../../../src/core/proposal.ts";
 import { HunkControls } from "../decide/controls.tsx";
 import { FileHistory } from "../history/file-history.tsx";
-import { selectedPath, upstreamFiles, view, viewFiles } from "../state/navigation.ts";
-import { ignoreWhitespace, preferences } from "../state/preferences.ts";
-import { baseline, lastTurn, settledFiles } from "../state/review.ts";
+import { isOnProposal, selectedPath, upstreamFiles, view, viewFiles } from "../state/navigation.ts";
+import { preferences } from "../state/preferences.ts";
+import { baseline, lastTurn, proposal, settledFiles } from "../state/review.ts";
 import { commentCounts, typingIn } from "../threads/comments.ts";
 import { FileNotes, LineComments } from "../threads/file-comments.tsx";
 import { formatTime } from "../ui/format.ts";
@@ -13,7 +14,7 @@ import { Placeholder } from "../ui/placeholder.tsx";
 import { paneNamesOf } from "./document.ts";
 import { FileHeader } from "./file-header.tsx";
 import { Pictures } from "./pictures.tsx";
-import { type Presented, presented, requested, startPresenting, surface } from "./presenter.ts";
+import { ignoresWhitespace, type Presented, presented, requested, startPresenting, surface } from "./presenter.ts";
 import { Triage } from "./triage.tsx";
 import "./diff.css";
 
@@ -34,7 +35,11 @@ function PaneLabels({ shown: { document, view } }: { shown: Presented }) {
 function Remarks({ shown }: { shown: Presented }) {
   const remarks = [...shown.remarks];
   if (shown.view === "upstream") remarks.unshift("This change came from upstream, so it is not in the queue.");
-  if (shown.document && ignoreWhitespace.value)
+  if (isOnProposal.value && proposal.value?.excerpts.includes(shown.path))
+    remarks.push(
+      `The patch does not fit any version of this file here, so ${UNKNOWN_LINE} stands for the lines that it lacks.`,
+    );
+  if (shown.document && ignoresWhitespace.value)
     remarks.push("Changes in leading and trailing whitespace are not marked.");
   if (shown.document && surface.value?.gaveUp.value)
     remarks.push("The changes are too many to match up, so they are marked as one.");
@@ -44,7 +49,7 @@ function Remarks({ shown }: { shown: Presented }) {
 function NothingToReview() {
   const at = baseline.value?.checkpointAt;
   const unchanged = upstreamFiles.value.length > 0 ? "Only what came from upstream has changed" : "Nothing has changed";
-  if (view.value === "picked") return <Placeholder icon={Equal} title="No differences" />;
+  if (view.value === "picked" || isOnProposal.value) return <Placeholder icon={Equal} title="No differences" />;
   if (view.value === "reviewed" && settledFiles.value.length > 0) {
     return (
       <Placeholder icon={CircleCheck} tone="good" title="Every file is decided">

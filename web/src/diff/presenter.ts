@@ -2,11 +2,11 @@ import { computed, effect, signal, untracked } from "@preact/signals";
 import { quoteOf } from "../../../src/core/anchor.ts";
 import type { Range } from "../../../src/core/diff.ts";
 import { messageOf } from "../../../src/core/errors.ts";
-import { afterOf, leftSideOf, type View } from "../../../src/core/listing.ts";
+import { afterOf, sideIn, type View } from "../../../src/core/listing.ts";
 import { sameEntry } from "../../../src/core/version.ts";
 import { neighbour } from "../files/tree.ts";
 import { ask, Disconnected, reportUnlessDisconnected } from "../state/host.ts";
-import { round, selectedPath, view } from "../state/navigation.ts";
+import { isOnProposal, round, selectedPath, view } from "../state/navigation.ts";
 import { ignoreWhitespace, preferences, theme } from "../state/preferences.ts";
 import { applyUpdate, files, greetings } from "../state/review.ts";
 import { showInfo } from "../state/toasts.ts";
@@ -30,6 +30,9 @@ export const presented = signal<Presented | null>(null);
 export const surface = signal<Surface | null>(null);
 /** The large files that the user asked to see. */
 export const requested = signal<ReadonlySet<string>>(new Set());
+
+/** Never on a proposal, where a change that is not drawn would have no tick. */
+export const ignoresWhitespace = computed(() => ignoreWhitespace.value && !isOnProposal.value);
 
 const selectedFile = computed(() => files.value.get(selectedPath.value ?? ""));
 /** What is on screen is out of date when this is. It leaves out what may change without that, such as the counts. */
@@ -56,7 +59,7 @@ export function startPresenting(container: HTMLElement): void {
     const options = computed(() => {
       const { inline, fullFile } = preferences.value;
       const wrap = preferences.value.wrap || Boolean(presented.value?.mustWrap);
-      return JSON.stringify({ inline, fullFile, wrap, theme: theme.value, ignoreWhitespace: ignoreWhitespace.value });
+      return JSON.stringify({ inline, fullFile, wrap, theme: theme.value, ignoreWhitespace: ignoresWhitespace.value });
     });
     effect(() => created.configure(JSON.parse(options.value)));
     surface.value = created;
@@ -94,9 +97,7 @@ function follow(path: string, view: View, baseline: string, ready: Promise<Surfa
     prepareNeighbours(ready).catch(reportUnlessDisconnected);
     const coversPending = view === "head" || sameEntry(reading.before, file.reviewed?.before ?? null);
     if (
-      view === "upstream" ||
-      view === "settled" ||
-      view === "open" ||
+      ["upstream", "settled", "open", "proposal", "revised"].includes(view) ||
       !coversPending ||
       !sameEntry(reading.after, file.disk)
     )
@@ -152,7 +153,7 @@ function commentOnLines(pane: Pane, range: Range, isQuestion = false): void {
   }
   const end = Math.min(range.end, lines.length);
   const start = Math.min(range.start, end - 1);
-  const side = pane === "after" ? "current" : leftSideOf(shown.view);
+  const side = sideIn(shown.view, pane);
   startComment(
     { path: shown.path, lines: { side, start, end, blob, quote: quoteOf(lines, { start, end }) } },
     isQuestion,

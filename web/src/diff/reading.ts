@@ -124,7 +124,8 @@ function whyUndrawn(
   old: Content | null,
   now: Content | null,
 ): Undrawn | undefined {
-  if (after?.mode === "opaque") return { title: "Not shown", detail: file.problem ?? "It cannot be read." };
+  if ((after ?? before)?.mode === "opaque")
+    return { title: "Not shown", detail: file.problem ?? "Its content is not at hand." };
   if (after?.mode === "repository" || (after === null && before?.mode === "repository")) {
     const commit = (entry: Entry) => (entry?.mode === "repository" ? entry.id.slice(0, 12) : "none");
     const files = after ? "Its changed files are listed under its name." : "Its files went with it.";

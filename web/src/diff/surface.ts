@@ -164,7 +164,7 @@ export class Surface {
   }
 
   /** Where a hunk starts on screen, in pixels of the stage. `null` while it is out of sight. */
-  placeOf({ before, after }: Hunk): { top: number; left: number; right: number } | null {
+  placeOf({ before, after }: Hunk): { top: number; bottom: number; left: number; right: number } | null {
     const { diff, isInline } = this.#editors;
     const right = diff.getModifiedEditor();
     const { height, glyphMarginLeft, contentLeft, contentWidth, verticalScrollbarWidth } = right.getLayoutInfo();
@@ -173,10 +173,16 @@ export class Surface {
         ? after.start && right.getBottomForLineNumber(after.start)
         : diff.getOriginalEditor().getTopForLineNumber(before.start + 1);
     const top = (after.end > after.start ? right.getTopForLineNumber(after.start + 1) : gap()) - right.getScrollTop();
+    const bottom = after.end > after.start ? right.getBottomForLineNumber(after.end) - right.getScrollTop() : top + 20;
     const split = this.split.value;
-    return top < -20 || top > height
+    return bottom < 0 || top > height
       ? null
-      : { top, left: split + glyphMarginLeft, right: split + contentLeft + contentWidth - verticalScrollbarWidth };
+      : {
+          top,
+          bottom,
+          left: split + glyphMarginLeft,
+          right: split + contentLeft + contentWidth - verticalScrollbarWidth,
+        };
   }
 
   /** Puts the cursor on a hunk, which the keys then act on. */

@@ -1,6 +1,7 @@
 import { UserPen } from "lucide";
 import { FileButtons } from "../decide/controls.tsx";
 import { Decision, RiskBadge } from "../files/file-facts.tsx";
+import { FileTick, ToTicks } from "../proposal/file-tick.tsx";
 import { risks } from "../state/navigation.ts";
 import { files } from "../state/review.ts";
 import { Icon } from "../ui/icon.tsx";
@@ -10,8 +11,9 @@ import type { Presented } from "./presenter.ts";
 export function Triage({ shown: { path, view, isListed } }: { shown: Presented }) {
   if (!isListed || view === "upstream" || view === "open") return null;
   const risk = view === "settled" ? undefined : risks.value.get(path);
+  const isOfDisk = view !== "picked" && view !== "proposal" && view !== "revised";
   const file = files.value.get(path);
-  const { turn, outside } = (view !== "picked" && file?.by) || {};
+  const { turn, outside } = (isOfDisk && file?.by) || {};
   return (
     <div class="triage">
       {risk && <RiskBadge risk={risk} withScore />}
@@ -25,12 +27,14 @@ export function Triage({ shown: { path, view, isListed } }: { shown: Presented }
         </span>
       )}
       {turn !== undefined && <span title="The last turn that touched this file">Turn {turn}</span>}
-      {file && view !== "picked" && (
+      {file && isOfDisk && (
         <span class={view === "settled" ? "" : "wide-only"}>
           <Decision file={file} />
         </span>
       )}
       <FileButtons />
+      {file && view === "proposal" && <FileTick file={file} />}
+      {file && view === "revised" && <ToTicks file={file} />}
     </div>
   );
 }

@@ -6,7 +6,9 @@ import { nameOf } from "../../../src/core/paths.ts";
 import { LEVEL_LABELS, type Risk } from "../../../src/core/risk/assess.ts";
 import { plural, printablePath } from "../../../src/core/text.ts";
 import { sameEntry } from "../../../src/core/version.ts";
-import { risks, tab } from "../state/navigation.ts";
+import { tickedOf } from "../proposal/file-tick.tsx";
+import { seenOfProposal } from "../proposal/verdict.ts";
+import { isOnProposal, risks, tab } from "../state/navigation.ts";
 import { opened } from "../state/review.ts";
 import { commentCounts } from "../threads/comments.ts";
 import { formatSize } from "../ui/format.ts";
@@ -90,6 +92,8 @@ export function describeFile(file: ListedFile, view: View): string {
     settled: file.decision,
     open: undefined,
     picked: undefined,
+    proposal: tickedOf(file),
+    revised: undefined,
     turn: file.reviewed ? "pending" : "reviewed",
     upstream: "from upstream",
   };
@@ -113,7 +117,11 @@ export function describeFile(file: ListedFile, view: View): string {
 export function FileFacts({ file, view, folder }: { file: ListedFile; view: View; folder?: string }) {
   const status = statusOf(file, view);
   const comments = commentCounts.value.get(file.path);
-  const isUnread = view !== "upstream" && file.reviewed && attentionOf(file) !== "opened";
+  const isOfDisk = view !== "upstream" && !isOnProposal.value;
+  const isUnread = isOfDisk
+    ? file.reviewed && attentionOf(file) !== "opened"
+    : view === tab.value && !seenOfProposal.value.has(file.path);
+  const ticked = view === "proposal" && tickedOf(file);
   const size = sizeOf(file, view);
   const risk = notableRisk(file, view);
   return (
@@ -125,10 +133,11 @@ export function FileFacts({ file, view, folder }: { file: ListedFile; view: View
         </span>
         {folder && <span class="folder">{printablePath(folder)}</span>}
       </span>
-      {file.index && (
+      {ticked && <span class="tag warning">{ticked}</span>}
+      {file.index && isOfDisk && (
         <span class={`tag ${file.index === "conflicted" ? "error" : "warning"}`}>{MARKS[file.index].tag}</span>
       )}
-      {file.by?.outside && view !== "upstream" && (
+      {file.by?.outside && isOfDisk && (
         <span class="outside" title="Changed outside any turn">
           <Icon icon={UserPen} size={13} />
         </span>

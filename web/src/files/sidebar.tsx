@@ -1,11 +1,22 @@
-import { ArrowDownWideNarrow, CheckCheck, RotateCcw, Search } from "lucide";
+import { ArrowDownWideNarrow, CheckCheck, ListChecks, ListX, RotateCcw, Search } from "lucide";
 import { createRef } from "preact";
 import { SIDEBAR_WIDTH } from "../../../src/core/preferences.ts";
 import { acceptFolder } from "../decide/commands.ts";
 import { askToRevertAll } from "../decide/revert-all.tsx";
 import { focusDiff } from "../diff/presenter.ts";
-import { filter, goToFile, matchingFiles, recentFiles, selectedPath, tab, viewFiles } from "../state/navigation.ts";
+import { tally, tickFiles } from "../proposal/ticks.ts";
+import {
+  filter,
+  goToFile,
+  isOnProposal,
+  matchingFiles,
+  recentFiles,
+  selectedPath,
+  tab,
+  viewFiles,
+} from "../state/navigation.ts";
 import { preferences, togglePreference } from "../state/preferences.ts";
+import { host } from "../state/review.ts";
 import { belongsToIme, MOD } from "../ui/format.ts";
 import { Icon, IconButton } from "../ui/icon.tsx";
 import { Resizer } from "../ui/resizer.tsx";
@@ -78,6 +89,18 @@ function Totals() {
   );
 }
 
+function TickAll() {
+  const isAll = tally.value.kept === tally.value.total;
+  const paths = () => viewFiles.value.map(({ path }) => path);
+  return (
+    <IconButton
+      icon={isAll ? ListX : ListChecks}
+      label={isAll ? "Untick all" : "Tick all"}
+      onClick={() => tickFiles(paths(), !isAll)}
+    />
+  );
+}
+
 function NoMatch() {
   return matchingFiles.value.length === 0 && filter.value !== "" ? (
     <p class="no-match">No changed file matches.</p>
@@ -90,7 +113,7 @@ export function Sidebar() {
       <Filter />
       <section class="recent">
         <header>
-          <h2>{preferences.value.byRisk ? "Riskiest first" : "Recently changed"}</h2>
+          <h2>{preferences.value.byRisk ? "Riskiest first" : isOnProposal.value ? "To review" : "Recently changed"}</h2>
           <IconButton
             icon={ArrowDownWideNarrow}
             label="Sort by risk"
@@ -107,6 +130,7 @@ export function Sidebar() {
           <h2>
             Files <Totals />
           </h2>
+          {tab.value === "proposal" && viewFiles.value.length > 0 && <TickAll />}
           {tab.value === "reviewed" && (
             <>
               <IconButton
@@ -126,7 +150,7 @@ export function Sidebar() {
         </header>
         <FileTree />
       </section>
-      <OtherFiles />
+      {host.value !== "command" && <OtherFiles />}
       <Resizer label="Sidebar width" name="sidebarWidth" range={SIDEBAR_WIDTH} side="left" />
     </nav>
   );

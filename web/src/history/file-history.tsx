@@ -1,9 +1,17 @@
+import type { Action } from "../../../src/core/action.ts";
 import { printablePath } from "../../../src/core/text.ts";
 import { undo } from "../decide/commands.ts";
 import { files, history } from "../state/review.ts";
 import { showError } from "../state/toasts.ts";
 import { formatTime } from "../ui/format.ts";
 import { showChangesOf } from "./compare.ts";
+
+const TITLES: Partial<Record<Action["kind"], string>> = {
+  accept: "Accepted",
+  revert: "Reverted",
+  suggestion: "Suggestion applied",
+  proposal: "Proposal applied",
+};
 
 /** A file's accepts and reverts, newest first. */
 export function FileHistory({ path }: { path: string }) {
@@ -15,7 +23,7 @@ export function FileHistory({ path }: { path: string }) {
       <summary>History of this file ({actions.length})</summary>
       <ul aria-label={`History of ${printablePath(path)}`}>
         {actions.map((action) => {
-          const title = `${action.kind === "accept" ? "Accepted" : action.kind === "revert" ? "Reverted" : "Suggestion applied"} ${formatTime(action.at)}`;
+          const title = `${TITLES[action.kind]} ${formatTime(action.at)}`;
           return (
             <li key={action.id}>
               <button

@@ -19,7 +19,7 @@ interface PromiseResolvers {
 
 /** The host could not be reached. The page already says so, so this needs no message of its own. */
 export class Disconnected extends Error {
-  override message = "The window is not connected to pi. Nothing was changed.";
+  override message = "The window is not connected. Nothing was changed.";
 }
 
 export function connectToHost(): void {

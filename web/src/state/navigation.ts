@@ -7,8 +7,10 @@ import {
   baseline,
   comparison,
   files,
+  host,
   lastTurn,
   moves,
+  proposal,
   riskSettings,
   settledFiles,
   wantedView,
@@ -17,8 +19,11 @@ import {
 
 /** The view of the file on screen. */
 export const view = signal<View>("reviewed");
-/** The view that the lists show. What came from upstream, what is settled and unchanged files are listed within Since review. */
-export const tab = computed(() => (["upstream", "settled", "open"].includes(view.value) ? "reviewed" : view.value));
+/** The view that the window comes back to. */
+export const home = computed((): View => (host.value === "command" ? "proposal" : "reviewed"));
+/** The view that the lists show. What came from upstream, what is settled and unchanged files are listed within `home`. */
+export const tab = computed(() => (["upstream", "settled", "open"].includes(view.value) ? home.value : view.value));
+export const isOnProposal = computed(() => tab.value === "proposal" || tab.value === "revised");
 export const filter = signal("");
 /** It stays when the file leaves the view, so that nothing jumps under the reader. */
 export const selectedPath = signal<string | null>(null);
@@ -30,11 +35,18 @@ export const risks = computed(() =>
   riskSettings.value ? risksOf(viewFiles.value, tab.value, riskSettings.value) : new Map<string, never>(),
 );
 
-export const tabs = computed(() =>
-  (["reviewed", "head", "turn", "picked"] as const).filter((one) =>
-    one === "head" ? !workspace.value?.isPlain : one !== "picked" || comparison.value,
-  ),
-);
+export const tabs = computed(() => {
+  const isLive = host.value !== "command";
+  const shown = {
+    reviewed: isLive,
+    head: isLive && !workspace.value?.isPlain,
+    turn: host.value === "pi",
+    picked: comparison.value,
+    proposal: proposal.value,
+    revised: proposal.value?.isRevised,
+  };
+  return (Object.keys(shown) as (keyof typeof shown)[]).filter((one) => shown[one]);
+});
 
 function matching(all: readonly ListedFile[]): readonly ListedFile[] {
   const matches = matcherOf(filter.value);
@@ -44,7 +56,7 @@ function matching(all: readonly ListedFile[]): readonly ListedFile[] {
 export const matchingFiles = computed(() => matching(viewFiles.value));
 export const matchingSettled = computed(() => (tab.value === "reviewed" ? matching(settledFiles.value) : []));
 export const openFiles = computed(() =>
-  tab.value === "reviewed" ? matching([...files.value.values()].filter((file) => file.open)) : [],
+  tab.value === home.value ? matching([...files.value.values()].filter((file) => file.open)) : [],
 );
 export const upstreamFiles = computed(() =>
   tab.value === "reviewed" ? matching([...files.value.values()].filter((file) => file.upstream)) : [],
@@ -52,7 +64,8 @@ export const upstreamFiles = computed(() =>
 
 /** Generated files come last, or a lock file would always be the first thing on screen. */
 function newestFirst(a: ListedFile, b: ListedFile): number {
-  return Number(a.generated ?? 0) - Number(b.generated ?? 0) || b.mtime - a.mtime || (a.path < b.path ? -1 : 1);
+  const newer = isOnProposal.value ? 0 : b.mtime - a.mtime;
+  return Number(a.generated ?? 0) - Number(b.generated ?? 0) || newer || (a.path < b.path ? -1 : 1);
 }
 
 export const recentFiles = computed(() => {
@@ -67,8 +80,11 @@ export function isInView(path: string | null): boolean {
 
 function selectNewestUnlessListed(): void {
   if (isInView(selectedPath.value)) return;
-  if (view.value !== tab.value) switchView("reviewed");
-  else selectedPath.value = (recentFiles.value[0] ?? viewFiles.value.toSorted(newestFirst)[0])?.path ?? null;
+  const newest = recentFiles.value[0] ?? viewFiles.value.toSorted(newestFirst)[0];
+  const annotated = host.value === "command" && openFiles.value[0];
+  if (!newest && annotated) goToFile(annotated.path);
+  else if (view.value !== tab.value) switchView(home.value);
+  else selectedPath.value = newest?.path ?? null;
 }
 
 export function switchView(next: View): void {
@@ -81,14 +97,15 @@ export function switchView(next: View): void {
 /** It passes over Last turn while there has been none. */
 export function nextView(): void {
   const all: View[] = tabs.value.filter((one) => one !== "turn" || lastTurn.value);
-  switchView(all[(all.indexOf(tab.value) + 1) % all.length] ?? "reviewed");
+  switchView(all[(all.indexOf(tab.value) + 1) % all.length] ?? home.value);
 }
 
 /** Opens a file, in another view if only that has it. */
 export function goToFile(path: string, wanted: View = tab.value): void {
   const file = files.value.get(path);
   batch(() => {
-    view.value = [wanted, ...(["reviewed", "open"] as const), ...VIEWS].find((one) => file?.[one]) ?? tab.value;
+    view.value =
+      [wanted, ...(["reviewed", "proposal", "open"] as const), ...VIEWS].find((one) => file?.[one]) ?? tab.value;
     selectedPath.value = path;
   });
 }
@@ -97,6 +114,14 @@ export const round = computed(() => baseline.value?.id);
 
 /** Keeps a change on screen: at the start of each round, when an empty view gets a file, and when the file moves. */
 export function followRounds(): void {
+  const offered = computed(() => proposal.value?.id);
+  effect(() => {
+    const isOffered = offered.value !== undefined;
+    untracked(() => {
+      if (isOffered) switchView(proposal.value?.isRevised ? "revised" : "proposal");
+      else if (isOnProposal.value) switchView(home.value);
+    });
+  });
   effect(() => {
     if (round.value) untracked(selectNewestUnlessListed);
   });

@@ -11,6 +11,7 @@ export const opened = signal<ReadonlyMap<string, Entry>>(new Map());
 /** Goes up whenever the host has sent everything anew, as after a reconnect. */
 export const greetings = signal(0);
 
+export const host = computed(() => summary.value.host ?? "pi");
 export const workspace = computed(() => summary.value.workspace);
 export const baseline = computed(() => summary.value.baseline ?? null);
 export const threads = computed(() => summary.value.threads ?? []);
@@ -25,6 +26,10 @@ export const conversations = computed(() => summary.value.conversations ?? []);
 export const chat = computed(() => summary.value.chat ?? []);
 export const agent = computed(() => summary.value.agent ?? { isWorking: false, streaming: "", waiting: [] });
 export const applied = computed(() => summary.value.applied ?? []);
+export const lastProposal = computed(() => summary.value.proposal ?? null);
+/** The one that waits for a verdict. */
+export const proposal = computed(() => (lastProposal.value?.outcome ? null : lastProposal.value));
+export const storedTicks = computed(() => summary.value.ticks);
 export const offer = computed(() => summary.value.offer ?? null);
 export const notices = computed(() => summary.value.notices ?? []);
 export const fault = computed(() => summary.value.fault ?? null);

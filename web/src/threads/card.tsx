@@ -16,6 +16,7 @@ import "./threads.css";
 
 const LEFT_SIDES: Record<Side, string> = {
   current: "",
+  proposed: "",
   reviewed: " of Reviewed",
   head: " of HEAD",
   earlier: " of an earlier version",

@@ -1,5 +1,5 @@
 import { computed, signal } from "@preact/signals";
-import { X } from "lucide";
+import { Trash2, X } from "lucide";
 import { useLayoutEffect, useRef } from "preact/hooks";
 import { CHAT_WIDTH } from "../../../src/core/preferences.ts";
 import { isBlank } from "../../../src/core/thread.ts";
@@ -10,7 +10,7 @@ import { showError } from "../state/toasts.ts";
 import { belongsToIme, MOD } from "../ui/format.ts";
 import { IconButton } from "../ui/icon.tsx";
 import { Resizer } from "../ui/resizer.tsx";
-import { type Comment, discuss, isWaiting, newId, type, unsent } from "./comments.ts";
+import { type Comment, discuss, isWaiting, newId, remove, type, unsent } from "./comments.ts";
 import { Messages } from "./messages.tsx";
 import "./chat.css";
 
@@ -78,15 +78,18 @@ function Panel() {
           anchor={null}
         />
         {own
-          .filter(({ thread }) => thread)
+          .filter(({ id, thread, text }) => thread || (id !== typed.id && id !== leaving.value && text !== ""))
           .map((message) => (
             <div key={message.id} class="message">
               <b>{isWaiting(message) ? "You, waiting for the agent" : "You, not sent"}</b>
               <p class="text">{message.text}</p>
               {!isWaiting(message) && (
-                <button type="button" onClick={() => send(message)}>
-                  Send again
-                </button>
+                <p class="buttons">
+                  <button type="button" onClick={() => send(message)}>
+                    Send again
+                  </button>
+                  <IconButton icon={Trash2} label="Delete" onClick={() => remove(message).catch(showError)} />
+                </p>
               )}
             </div>
           ))}

@@ -1,9 +1,10 @@
 import { Diff } from "lucide";
 import { useLayoutEffect, useRef } from "preact/hooks";
 import { suggestionIn, suggestionOf } from "../../../src/core/conversation.ts";
-import { isBlank } from "../../../src/core/thread.ts";
+import { isBlank, isNewSide } from "../../../src/core/thread.ts";
 import { focusDiff } from "../diff/presenter.ts";
 import { linesOf } from "../state/content.ts";
+import { host } from "../state/review.ts";
 import { showError } from "../state/toasts.ts";
 import { isFinishing } from "../toolbar/finish.ts";
 import { belongsToIme, MOD } from "../ui/format.ts";
@@ -38,7 +39,7 @@ export function CommentBox({ comment }: { comment: Comment }) {
   const submit = () => {
     if (!isBlank(comment)) save(comment).then(leave, showError);
   };
-  const isQuestion = asking.value === id;
+  const isQuestion = asking.value === id && host.value !== "terminal";
   const askNow = () => discuss(comment).then(leave, showError);
   const { path = "", lines } = comment.anchor ?? {};
   const suggest = async () => {
@@ -89,7 +90,7 @@ export function CommentBox({ comment }: { comment: Comment }) {
         />
       </div>
       <footer>
-        {lines?.side === "current" && (
+        {lines && isNewSide(lines.side) && (
           <IconButton
             icon={Diff}
             label="Suggest a change"
@@ -105,6 +106,7 @@ export function CommentBox({ comment }: { comment: Comment }) {
           type="button"
           class={isQuestion ? "strong" : ""}
           title="Send this to the agent now, as a question"
+          hidden={host.value === "terminal"}
           disabled={isBlank(comment)}
           onClick={askNow}
         >

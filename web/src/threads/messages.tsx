@@ -1,6 +1,7 @@
 import { type Message, suggestionIn } from "../../../src/core/conversation.ts";
 import type { Draft } from "../../../src/core/thread.ts";
 import { applySuggestion } from "../decide/commands.ts";
+import { isOnProposal } from "../state/navigation.ts";
 import { applied, files } from "../state/review.ts";
 import { Markdown } from "../ui/markdown.tsx";
 import { SuggestedDiff } from "./small-diff.tsx";
@@ -18,7 +19,7 @@ export function Words({ comment, canApply }: { comment: Draft; canApply?: boolea
         <SuggestedDiff path={anchor.path} anchor={anchor.lines} lines={suggestion.lines} />
       )}
       {isApplied && <span class="tag">Applied</span>}
-      {!isApplied && canApply && anchor.lines.side === "current" && (
+      {!isApplied && canApply && anchor.lines.side === "current" && !isOnProposal.value && (
         <button type="button" onClick={() => applySuggestion(id)}>
           Apply suggestion
         </button>

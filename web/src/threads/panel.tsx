@@ -5,6 +5,7 @@ import { entryOn } from "../../../src/core/listing.ts";
 import { printablePath } from "../../../src/core/text.ts";
 import { goToFile, tab } from "../state/navigation.ts";
 import { baseline, comparison, files } from "../state/review.ts";
+import { words } from "../state/words.ts";
 import { insertFeedbackAgain } from "../toolbar/finish.ts";
 import { IconButton } from "../ui/icon.tsx";
 import { Card } from "./card.tsx";
@@ -90,7 +91,7 @@ export function CommentPanel() {
         ))}
         {notes.length + listedComments.value.length === 0 && (
           <p class="muted empty">
-            No comments in this round. Click a line number, or press <kbd>c</kbd>.
+            No open comments. Click a line number, or press <kbd>c</kbd>.
           </p>
         )}
         {resolved.length > 0 && (
@@ -109,7 +110,7 @@ export function CommentPanel() {
       {baseline.value?.hasFeedback && (
         <footer>
           <button type="button" class="link" onClick={insertFeedbackAgain}>
-            Put the last feedback in pi's editor
+            Put the last feedback in {words.value.inbox}
           </button>
         </footer>
       )}

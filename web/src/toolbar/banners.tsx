@@ -7,6 +7,7 @@ import { ask, link } from "../state/host.ts";
 import { goToFile, tab } from "../state/navigation.ts";
 import { baseline, fault, files, notices, offer, workspace } from "../state/review.ts";
 import { showError } from "../state/toasts.ts";
+import { words } from "../state/words.ts";
 import { formatTime } from "../ui/format.ts";
 import { IconButton } from "../ui/icon.tsx";
 import { insertFeedbackAgain, lastFinish } from "./finish.ts";
@@ -52,14 +53,14 @@ function Finished() {
   );
   const text = [
     `Marked ${plural(files, "file")} as reviewed.`,
-    told.length > 0 && `Feedback with ${told.join(" and ")} is in pi's editor, for you to send.`,
+    told.length > 0 && `Feedback with ${told.join(" and ")} is in ${words.value.inbox}, for you to send.`,
     stillPending > 0 && `Later edits to ${plural(stillPending, "file")} stay pending.`,
   ];
   return (
     <Banner key={last.baseline} tone={stillPending > 0 ? "warning" : "info"} text={text.filter(Boolean).join(" ")}>
       {told.length > 0 && (
         <button type="button" onClick={insertFeedbackAgain}>
-          Insert again
+          {words.value.again}
         </button>
       )}
     </Banner>
@@ -111,13 +112,13 @@ function IndexDiffers() {
   );
 }
 
-const LINK_PROBLEMS: Partial<Record<typeof link.value, string>> = {
-  dropped: "Disconnected from pi. Reconnecting; what you type is kept in this tab until then.",
-  refused: "This link is not valid any more. Run /diff-review in pi for a new one.",
-};
-
 export function Banners() {
-  const linkProblem = LINK_PROBLEMS[link.value];
+  const { name, reopen } = words.value;
+  const problems: Partial<Record<typeof link.value, string>> = {
+    dropped: `Disconnected from ${name}. Reconnecting; what you type is kept in this tab until then.`,
+    refused: `This link is not valid any more. ${reopen} for a new one.`,
+  };
+  const linkProblem = problems[link.value];
   return (
     <div class="banners">
       {linkProblem && <Banner stays tone="error" text={linkProblem} />}

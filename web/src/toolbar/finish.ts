@@ -2,8 +2,10 @@ import { computed, signal } from "@preact/signals";
 import { versionsToMark } from "../../../src/core/listing.ts";
 import type { Finished } from "../../../src/core/protocol.ts";
 import { ask, link } from "../state/host.ts";
+import { isOnProposal } from "../state/navigation.ts";
 import { baseline, opened, pendingFiles, settledFiles } from "../state/review.ts";
 import { clearInfo, showError, showInfo } from "../state/toasts.ts";
+import { words } from "../state/words.ts";
 import { flushDrafts, writtenComments } from "../threads/comments.ts";
 
 /** The second half of a double click must not mark the edits that the first half left pending. */
@@ -17,6 +19,7 @@ export const lastFinish = signal<(Finished & { readonly baseline: string | undef
 export const canFinish = computed(
   () =>
     link.value === "open" &&
+    !isOnProposal.value &&
     baseline.value?.lost === false &&
     !isFinishing.value &&
     !isResting.value &&
@@ -47,5 +50,5 @@ export async function finish(): Promise<void> {
 }
 
 export function insertFeedbackAgain(): void {
-  ask({ type: "insert-feedback" }).then(() => showInfo("The feedback is in pi's editor."), showError);
+  ask({ type: "insert-feedback" }).then(() => showInfo(`The feedback is in ${words.value.inbox}.`), showError);
 }

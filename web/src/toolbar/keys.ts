@@ -1,3 +1,4 @@
+import { computed } from "@preact/signals";
 import { folderOf } from "../../../src/core/paths.ts";
 import {
   acceptFile,
@@ -13,8 +14,10 @@ import { toggleWhitespace } from "../diff/file-header.tsx";
 import { commentAtCursor, commentOnFile, presented, surface } from "../diff/presenter.ts";
 import { focusFilter, stepFile } from "../files/sidebar.tsx";
 import { showHistory } from "../history/dialog.tsx";
-import { nextView } from "../state/navigation.ts";
+import { decide } from "../proposal/verdict.ts";
+import { isOnProposal, nextView } from "../state/navigation.ts";
 import { togglePreference, toggleTheme } from "../state/preferences.ts";
+import { host } from "../state/review.ts";
 import { toggleChat } from "../threads/chat.tsx";
 import { startReviewNote, togglePanel } from "../threads/panel.tsx";
 import { belongsToIme, IS_MAC } from "../ui/format.ts";
@@ -29,7 +32,16 @@ interface Binding {
   readonly run?: () => unknown;
   /** A held key may walk through files, but must not decide one after another. */
   readonly isDecision?: true;
+  readonly needs?: keyof typeof NEEDS;
 }
+
+const NEEDS = {
+  pi: () => host.value === "pi",
+  agent: () => host.value !== "terminal",
+  disk: () => host.value !== "command",
+  review: () => !isOnProposal.value,
+  proposal: () => isOnProposal.value,
+};
 
 export interface KeyGroup {
   readonly title: string;
@@ -37,7 +49,7 @@ export interface KeyGroup {
 }
 
 /** Both what the keys do and the list that `?` shows. */
-export const KEY_GROUPS: readonly KeyGroup[] = [
+const KEY_GROUPS: readonly KeyGroup[] = [
   {
     title: "Move",
     bindings: [
@@ -56,32 +68,35 @@ export const KEY_GROUPS: readonly KeyGroup[] = [
     title: "Comment",
     bindings: [
       { keys: "c", does: "On the line or selection", run: commentAtCursor },
-      { keys: "q", does: "Ask about the line or selection", run: () => commentAtCursor(true) },
-      { keys: "C", does: "Chat with the agent", run: toggleChat },
+      { keys: "q", does: "Ask about the line or selection", run: () => commentAtCursor(true), needs: "agent" },
+      { keys: "C", does: "Chat with the agent", run: toggleChat, needs: "pi" },
       { keys: "f", does: "On the file", run: commentOnFile },
       { keys: "r", does: "On the whole review", run: startReviewNote },
       { keys: "a", does: "List all comments", run: togglePanel },
       { keys: "Mod+Enter", does: "Save the comment" },
       { keys: "Esc", does: "Leave it as a draft" },
-      { keys: "Mod+Shift+Enter", does: "Finish the review", run: finish, isDecision: true },
+      { keys: "Mod+Shift+Enter", does: "Finish the review", run: finish, needs: "review", isDecision: true },
     ],
   },
   {
     title: "Decide",
     bindings: [
-      { keys: "m", does: "Accept the file, and go to the next", run: acceptFile, isDecision: true },
+      { keys: "m", does: "Accept the file, and go to the next", run: acceptFile, needs: "review", isDecision: true },
       {
         keys: "M",
         does: "Accept its folder",
+        needs: "review",
         run: () => presented.value && acceptFolder(folderOf(presented.value.path)),
         isDecision: true,
       },
-      { keys: "y", does: "Accept the hunk", run: acceptHunk, isDecision: true },
-      { keys: "d", does: "Revert the hunk", run: revertHunk, isDecision: true },
-      { keys: "D", does: "Revert the file", run: revertShown, isDecision: true },
+      { keys: "y", does: "Accept the hunk", run: acceptHunk, needs: "review", isDecision: true },
+      { keys: "d", does: "Revert the hunk", run: revertHunk, needs: "review", isDecision: true },
+      { keys: "D", does: "Revert the file", run: revertShown, needs: "review", isDecision: true },
       { keys: "x", does: "Tick or untick the hunk", run: toggleTick },
       { keys: "X", does: "Tick all or none", run: toggleAllTicks },
-      { keys: "u", does: "Undo", run: undo, isDecision: true },
+      { keys: "A", does: "Apply what is ticked", run: () => decide("approve"), isDecision: true, needs: "proposal" },
+      { keys: "R", does: "Request changes", run: () => decide("request_changes"), isDecision: true, needs: "proposal" },
+      { keys: "u", does: "Undo", run: undo, needs: "disk", isDecision: true },
     ],
   },
   {
@@ -92,17 +107,24 @@ export const KEY_GROUPS: readonly KeyGroup[] = [
       { keys: "i", does: "Inline or side by side", run: () => togglePreference("inline") },
       { keys: "e", does: "Full file or changes only", run: () => togglePreference("fullFile") },
       { keys: "w", does: "Wrapped lines", run: () => togglePreference("wrap") },
-      { keys: "s", does: "Ignoring whitespace", run: toggleWhitespace },
+      { keys: "s", does: "Ignoring whitespace", run: toggleWhitespace, needs: "review" },
       { keys: "t", does: "Light or dark", run: toggleTheme },
-      { keys: "b", does: "Rounds, turns and commits", run: showHistory },
+      { keys: "b", does: "Rounds, turns and commits", run: showHistory, needs: "disk" },
       { keys: "?", does: "This list", run: showHelp },
     ],
   },
 ];
 
-const BINDINGS = new Map(KEY_GROUPS.flatMap(({ bindings }) => bindings.map((binding) => [binding.keys, binding])));
-// A browser keeps this key for itself; Glimpse leaves it to the page.
-if (window.glimpse) BINDINGS.set("Mod+W", { keys: "Mod+W", does: "Close the window", run: closeWindow });
+/** Those that apply to what is on screen. */
+export const keyGroups = computed(() =>
+  KEY_GROUPS.map((group) => ({ ...group, bindings: group.bindings.filter(({ needs }) => !needs || NEEDS[needs]()) })),
+);
+
+function bindingOf(name: string): Binding | undefined {
+  // A browser keeps this key for itself; Glimpse leaves it to the page.
+  if (name === "Mod+W" && window.glimpse) return { keys: name, does: "Close the window", run: closeWindow };
+  return keyGroups.value.flatMap(({ bindings }) => bindings).find(({ keys }) => keys === name);
+}
 
 function isTyping({ target }: KeyboardEvent): boolean {
   // Monaco's own text area only reads keys, since the editors are read-only.
@@ -121,7 +143,7 @@ function nameOf(event: KeyboardEvent): string | undefined {
 export function listenForKeys(): void {
   const handle = (event: KeyboardEvent) => {
     const name = nameOf(event);
-    const binding = name === undefined || document.querySelector("dialog[open]") ? undefined : BINDINGS.get(name);
+    const binding = name === undefined || document.querySelector("dialog[open]") ? undefined : bindingOf(name);
     if (!binding?.run) return;
     event.preventDefault();
     event.stopPropagation();

@@ -4,10 +4,11 @@ import { describeAction, lastAction, undo } from "../decide/commands.ts";
 import { attentionOf } from "../files/file-facts.tsx";
 import { showHistory } from "../history/dialog.tsx";
 import { ask, link } from "../state/host.ts";
-import { switchView, tab, tabs } from "../state/navigation.ts";
+import { isOnProposal, switchView, tab, tabs } from "../state/navigation.ts";
 import { theme, toggleTheme } from "../state/preferences.ts";
-import { agent, comparison, pendingFiles, settledFiles, workspace } from "../state/review.ts";
+import { agent, comparison, host, pendingFiles, proposal, settledFiles, workspace } from "../state/review.ts";
 import { showError } from "../state/toasts.ts";
+import { words } from "../state/words.ts";
 import { hasUnreadAnswer, isChatOpen, toggleChat } from "../threads/chat.tsx";
 import { discuss, flushDrafts, listedComments, writtenComments } from "../threads/comments.ts";
 import { isPanelOpen, togglePanel } from "../threads/panel.tsx";
@@ -17,7 +18,16 @@ import { canFinish, finish, isFinishing } from "./finish.ts";
 import { showHelp } from "./help.tsx";
 import "./toolbar.css";
 
-const TAB_NAMES = { reviewed: "Since review", head: "vs HEAD", turn: "Last turn", picked: undefined };
+function nameOfTab(name: (typeof tabs.value)[number]): string | undefined {
+  return {
+    reviewed: "Since review",
+    head: "vs HEAD",
+    turn: "Last turn",
+    picked: comparison.value?.title,
+    proposal: "Proposal",
+    revised: `Since round ${(proposal.value?.round ?? 1) - 1}`,
+  }[name];
+}
 
 export async function closeWindow(): Promise<void> {
   // Whether or not the host is still there to be told, the window goes.
@@ -44,12 +54,13 @@ function Workspace() {
 }
 
 function Views() {
+  if (tabs.value.length < 2) return null;
   return (
     <div class="views" role="radiogroup" aria-label="View">
       {tabs.value.map((name) => (
         <label key={name} class={name}>
           <input type="radio" name="view" checked={tab.value === name} onChange={() => switchView(name)} />
-          {TAB_NAMES[name] ?? comparison.value?.title}
+          {nameOfTab(name)}
         </label>
       ))}
       {comparison.value && (
@@ -101,15 +112,10 @@ function CommentsButton() {
   );
 }
 
-export function Toolbar() {
+function PastButtons() {
   const last = lastAction.value;
-  const isDark = theme.value === "dark";
   return (
-    <header class="toolbar">
-      <Workspace />
-      <Views />
-      <span class="spacer" />
-      <Progress />
+    <>
       <button
         type="button"
         class="icon-button"
@@ -121,38 +127,69 @@ export function Toolbar() {
         <Icon icon={Undo2} />
       </button>
       <IconButton icon={History} label="History" keys="b" onClick={showHistory} />
+    </>
+  );
+}
+
+function ChatButton() {
+  return (
+    <button
+      type="button"
+      class={`icon-button ${hasUnreadAnswer.value ? "unread" : ""}`}
+      aria-label="Chat"
+      title="Chat with the agent (C)"
+      aria-pressed={isChatOpen.value}
+      onClick={toggleChat}
+    >
+      <Icon icon={Bot} />
+    </button>
+  );
+}
+
+function DiscussButton() {
+  const [written, waiting] = [writtenComments.value.length, agent.value.waiting.length];
+  if (written + waiting === 0) return null;
+  return (
+    <button
+      type="button"
+      title="Send the pending comments to the agent now, as questions"
+      disabled={written === 0}
+      onClick={once(() => discuss().catch(showError))}
+    >
+      Discuss{waiting > 0 && " (waiting)"}
+    </button>
+  );
+}
+
+function FinishButton() {
+  return (
+    <button
+      type="button"
+      class="primary"
+      title={`Mark everything pending as reviewed, and put the comments in ${words.value.inbox} (${MOD}Shift+Enter)`}
+      aria-describedby="progress"
+      aria-busy={isFinishing.value}
+      disabled={!canFinish.value}
+      onClick={finish}
+    >
+      Finish review
+    </button>
+  );
+}
+
+export function Toolbar() {
+  const isDark = theme.value === "dark";
+  return (
+    <header class="toolbar">
+      <Workspace />
+      <Views />
+      <span class="spacer" />
+      {!isOnProposal.value && <Progress />}
+      {host.value !== "command" && <PastButtons />}
       <CommentsButton />
-      <button
-        type="button"
-        class={`icon-button ${hasUnreadAnswer.value ? "unread" : ""}`}
-        aria-label="Chat"
-        title="Chat with the agent (C)"
-        aria-pressed={isChatOpen.value}
-        onClick={toggleChat}
-      >
-        <Icon icon={Bot} />
-      </button>
-      {(writtenComments.value.length > 0 || agent.value.waiting.length > 0) && (
-        <button
-          type="button"
-          title="Send the pending comments to the agent now, as questions"
-          disabled={writtenComments.value.length === 0}
-          onClick={once(() => discuss().catch(showError))}
-        >
-          Discuss{agent.value.waiting.length > 0 && " (waiting)"}
-        </button>
-      )}
-      <button
-        type="button"
-        class="primary"
-        title={`Mark everything pending as reviewed, and put the comments in pi's editor (${MOD}Shift+Enter)`}
-        aria-describedby="progress"
-        aria-busy={isFinishing.value}
-        disabled={!canFinish.value}
-        onClick={finish}
-      >
-        Finish review
-      </button>
+      {host.value === "pi" && <ChatButton />}
+      {host.value !== "terminal" && <DiscussButton />}
+      {!isOnProposal.value && <FinishButton />}
       <div class="tools">
         <IconButton
           icon={isDark ? Sun : Moon}

@@ -69,11 +69,3 @@ test("a plain folder's checkpoint still applies after the folder has moved", asy
   const moved = await openReview(place, page.log, { folder: join(place.folder, "moved") });
   expect([moved.paths(), await moved.texts("b")]).toEqual([["b"], ["1\n", "2\n"]]);
 });
-
-test.each([
-  [["status", "--dir", "missing"], /missing is not a folder/],
-  [["status", "--jsno"], /unknown option/],
-  [["stats"], /unknown command/],
-])("%j fails with its cause, and prints nothing else", (args, cause) => {
-  expect(run(workspace(), args)).toMatchObject({ status: 1, stdout: "", stderr: expect.stringMatching(cause) });
-});

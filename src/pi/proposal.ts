@@ -1,0 +1,28 @@
+import { realpath } from "node:fs/promises";
+import { relative, resolve, sep } from "node:path";
+import { printablePath } from "../core/text.ts";
+import type { FileState } from "../workspace/writer.ts";
+
+export interface ProposalInput {
+  readonly title?: string;
+  readonly files?: readonly { readonly path: string; readonly content?: string; readonly delete?: boolean }[];
+}
+
+/** By their paths in the workspace. The agent's start from `cwd`, like those of pi's own tools. */
+export async function proposedFiles(
+  { files = [] }: ProposalInput,
+  cwd: string,
+  root: string,
+): Promise<Map<string, FileState | null>> {
+  const real = await realpath(cwd);
+  const found = new Map<string, FileState | null>();
+  for (const { path: typed, content, delete: isDeleted = false } of files) {
+    const absolute = resolve(real, relative(cwd, resolve(cwd, typed.replace(/^@/, ""))));
+    const path = relative(root, absolute).replaceAll(sep, "/");
+    if (isDeleted ? content : content === undefined)
+      throw new Error(`Give ${printablePath(typed)} either content or delete.`);
+    if (found.has(path)) throw new Error(`${printablePath(typed)} is named twice.`);
+    found.set(path, isDeleted ? null : { bytes: Buffer.from(content ?? ""), mode: "file" });
+  }
+  return found;
+}

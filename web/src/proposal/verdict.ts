@@ -1,0 +1,62 @@
+import { computed, effect, signal, untracked } from "@preact/signals";
+import { describeConflicts } from "../../../src/core/feedback.ts";
+import type { DECISIONS } from "../../../src/core/proposal.ts";
+import { hunks } from "../decide/hunks.ts";
+import { presented } from "../diff/presenter.ts";
+import { ask, link } from "../state/host.ts";
+import { greetings, host, lastProposal, proposal } from "../state/review.ts";
+import { showError, showInfo } from "../state/toasts.ts";
+import { flushDrafts } from "../threads/comments.ts";
+import { isFinishing } from "../toolbar/finish.ts";
+import { noteDrawn, storeTicks, tally, ticks } from "./ticks.ts";
+
+type Decision = (typeof DECISIONS)[number];
+
+/** The files of the proposal that have been on screen in this window. */
+export const seenOfProposal = signal<ReadonlySet<string>>(new Set());
+
+export const canDecide = computed(() => link.value === "open" && proposal.value !== null && !isFinishing.value);
+export const canApply = computed(() => canDecide.value && (tally.value.kept > 0 || proposal.value?.source === "files"));
+
+const TOLD: Record<Decision, string> = {
+  approve: "Applied. Press u to undo.",
+  request_changes: "Changes requested. The next proposal appears here.",
+  reject: "Rejected. Nothing was written.",
+};
+
+export async function decide(verdict: Decision): Promise<void> {
+  const id = proposal.value?.id;
+  if (id === undefined || !(verdict === "approve" ? canApply : canDecide).value) return;
+  const command = { type: "verdict" as const, proposal: id, verdict, ticks: [...ticks.value.values()] };
+  isFinishing.value = true;
+  try {
+    await flushDrafts();
+    await ask(command);
+    const conflicts = (lastProposal.value?.id === id && lastProposal.value.outcome?.conflicts) || [];
+    if (conflicts.length > 0) showError(describeConflicts(conflicts));
+    else if (host.value === "pi") showInfo(TOLD[verdict]);
+  } catch (error) {
+    showError(error);
+  } finally {
+    isFinishing.value = false;
+  }
+}
+
+export function followProposals(): void {
+  const id = computed(() => proposal.value?.id);
+  effect(() => {
+    if (id.value) seenOfProposal.value = new Set();
+  });
+  effect(() => {
+    const [shown, drawn] = [presented.value, hunks.value];
+    if (shown?.view !== "proposal" && shown?.view !== "revised") return;
+    if (!shown.isListed || shown.undrawn?.unseen) return;
+    untracked(() => {
+      seenOfProposal.value = new Set(seenOfProposal.value).add(shown.path);
+      if (shown.view === "proposal") noteDrawn(shown.path, drawn);
+    });
+  });
+  effect(() => {
+    if (greetings.value > 1) untracked(storeTicks);
+  });
+}
