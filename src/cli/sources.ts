@@ -1,5 +1,5 @@
-import { lstat, readdir, readFile, readlink, realpath } from "node:fs/promises";
-import { isAbsolute, join, relative, resolve, sep } from "node:path";
+import { lstat, readdir, readFile, readlink } from "node:fs/promises";
+import { join, resolve } from "node:path";
 import { causeOf } from "../core/errors.ts";
 import { LIMITS } from "../core/limits.ts";
 import { baseAt, compare, lookUp, type Snapshot, snapshotOf } from "../core/snapshot.ts";
@@ -7,6 +7,7 @@ import { printablePath } from "../core/text.ts";
 import { hasBytes } from "../core/version.ts";
 import type { ChangeReader } from "../review/changes.ts";
 import { type Intake, type Submission, tooLarge } from "../review/submission.ts";
+import { pathFrom, typedPath } from "../workspace/names.ts";
 import { mapPaced } from "../workspace/pace.ts";
 import { resolveRange, resolveRevision } from "../workspace/revisions.ts";
 import type { Workspace } from "../workspace/workspace.ts";
@@ -14,15 +15,6 @@ import type { FileState } from "../workspace/writer.ts";
 import { CWD } from "./places.ts";
 
 // What `review-loop review` can open, but for patches.
-
-function slashed(from: string, to: string): string {
-  return relative(from, to).replaceAll(sep, "/");
-}
-
-/** A path that is typed starts from the current folder. */
-export async function typedPath({ root }: Workspace, typed: string): Promise<string> {
-  return slashed(root, resolve(await realpath(CWD), isAbsolute(typed) ? relative(CWD, typed) : typed));
-}
 
 function entryIn(snapshot: Snapshot, { commits }: Workspace) {
   return async (path: string) => (await lookUp(snapshot, [path], commits))(path);
@@ -55,7 +47,7 @@ export async function fromCommits(workspace: Workspace, range: string): Promise<
 
 export async function fromFiles(intake: Intake, typed: readonly string[]): Promise<Submission> {
   const files = await mapPaced(typed, async (name) => {
-    const path = await typedPath(intake.workspace, name);
+    const path = await typedPath(intake.workspace.root, CWD, name);
     const state = await intake.onDisk(path);
     if (state === undefined) throw tooLarge(path);
     if (state === null) throw new Error(`There is no file ${printablePath(name)} in ${CWD}.`);
@@ -72,7 +64,7 @@ export async function fromMirror(
 ): Promise<Submission> {
   const files = new Map<string, FileState | null>(folder === undefined ? [] : await readMirror(resolve(CWD, folder)));
   for (const typed of deleted) {
-    const path = slashed(intake.workspace.root, resolve(intake.workspace.root, typed));
+    const path = pathFrom(intake.workspace.root, resolve(intake.workspace.root, typed));
     if (files.get(path)) throw new Error(`${printablePath(path)} is both proposed and deleted.`);
     files.set(path, null);
   }
@@ -87,7 +79,7 @@ async function readMirror(folder: string): Promise<[string, FileState][]> {
   if (files.length > LIMITS.changedFiles) throw new Error(`A proposal has at most ${LIMITS.changedFiles} files.`);
   return mapPaced(files, async ({ parentPath, name }): Promise<[string, FileState]> => {
     const file = join(parentPath, name);
-    const [path, stats] = [slashed(folder, file), await lstat(file)];
+    const [path, stats] = [pathFrom(folder, file), await lstat(file)];
     if (stats.isSymbolicLink()) return [path, { bytes: await readlink(file, "buffer"), mode: "symlink" }];
     if (!stats.isFile() || stats.size > LIMITS.content) throw tooLarge(path);
     return [path, { bytes: await readFile(file), mode: stats.mode & 0o100 ? "executable" : "file" }];

@@ -3,6 +3,7 @@ import { ChangeReader } from "../review/changes.ts";
 import { ReviewLog } from "../review/log.ts";
 import { Intake, logProposal, type Submission } from "../review/submission.ts";
 import { readWindowSettings } from "../window/open.ts";
+import { typedPath } from "../workspace/names.ts";
 import { Workspace } from "../workspace/workspace.ts";
 import { ensureServer } from "./launch.ts";
 import { CWD, readInput, STATE } from "./places.ts";
@@ -59,7 +60,10 @@ export async function submit(patch: string | undefined, options: SubmitOptions):
 async function read(patch: string | undefined, options: SubmitOptions, reader: ChangeReader): Promise<Submission> {
   const { worktree, base, proposal, delete: deleted = [], file, commit } = options;
   const intake = new Intake(reader.workspace, reader.turnStore);
-  if (patch !== undefined) return (await import("./patch/read.ts")).fromPatch(await readInput(patch), intake);
+  if (patch !== undefined) {
+    const { fromPatch } = await import("./patch/read.ts");
+    return fromPatch(await readInput(patch), await typedPath(reader.workspace.root, CWD, "."), intake, STATE);
+  }
   if (worktree) return fromWorktree(reader, base);
   if (commit !== undefined) return fromCommits(reader.workspace, commit === true ? "HEAD" : commit);
   return file ? fromFiles(intake, file) : fromMirror(intake, proposal, deleted);

@@ -1,7 +1,7 @@
 const KiB = 1024;
 const MiB = 1024 * KiB;
 
-/** Every size limit, in bytes unless its name says otherwise. docs/review.md and docs/storage.md state them. */
+/** Every size limit, in bytes unless its name says otherwise. docs/files.md and docs/storage.md state them. */
 export const LIMITS = {
   /** Larger files get no +/− counts, and are drawn only on request. */
   drawnAtOnce: MiB,

@@ -19,6 +19,7 @@ const STAGES = [
   () => import("./turns.ts"),
   () => import("../review/live.ts"),
   () => import("../review/decisions.ts"),
+  () => import("../review/proposals.ts"),
   () => import("../review/review.ts"),
 ];
 

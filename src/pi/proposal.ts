@@ -1,6 +1,5 @@
-import { realpath } from "node:fs/promises";
-import { relative, resolve, sep } from "node:path";
 import { printablePath } from "../core/text.ts";
+import { typedPath } from "../workspace/names.ts";
 import type { FileState } from "../workspace/writer.ts";
 
 export interface ProposalInput {
@@ -14,11 +13,9 @@ export async function proposedFiles(
   cwd: string,
   root: string,
 ): Promise<Map<string, FileState | null>> {
-  const real = await realpath(cwd);
   const found = new Map<string, FileState | null>();
   for (const { path: typed, content, delete: isDeleted = false } of files) {
-    const absolute = resolve(real, relative(cwd, resolve(cwd, typed.replace(/^@/, ""))));
-    const path = relative(root, absolute).replaceAll(sep, "/");
+    const path = await typedPath(root, cwd, typed.replace(/^@/, ""));
     if (isDeleted ? content : content === undefined)
       throw new Error(`Give ${printablePath(typed)} either content or delete.`);
     if (found.has(path)) throw new Error(`${printablePath(typed)} is named twice.`);

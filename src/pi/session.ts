@@ -14,8 +14,6 @@ import { answerTo, clearEntry, clearState } from "../review/answers.ts";
 import type { Host, Question } from "../review/host.ts";
 import { Opened } from "../review/opened.ts";
 import { Review, type ReviewOptions } from "../review/review.ts";
-import { openWindow, readWindowSettings } from "../window/open.ts";
-import type { ReviewWindow } from "../window/window.ts";
 import { Git } from "../workspace/git.ts";
 import { resolveRange } from "../workspace/revisions.ts";
 import { readSettings, saveRiskAuto } from "../workspace/settings.ts";
@@ -26,6 +24,7 @@ import { Courier } from "./courier.ts";
 import { createHost } from "./host.ts";
 import { CARD_ENTRY, type CommandName, enableTool, PROPOSE_TOOL } from "./names.ts";
 import { type ProposalInput, proposedFiles } from "./proposal.ts";
+import { Sittings } from "./sitting.ts";
 import { Turns } from "./turns.ts";
 
 const STATUS_KEY = "review-loop";
@@ -46,13 +45,6 @@ const HELP = [
   "In the window, Finish review marks the changes as reviewed and puts your comments here. Press ? there for the keys.",
 ].join("\n");
 
-/** One opening of the window. */
-interface Sitting {
-  readonly abort: AbortController;
-  readonly review: Promise<Review>;
-  readonly window: Promise<ReviewWindow>;
-}
-
 /** Review Loop within one pi session. No method but those of the tools throws, since that would end pi. */
 export class ReviewSession {
   readonly turns: Turns;
@@ -63,11 +55,15 @@ export class ReviewSession {
   readonly #opened = new Opened();
   /** Under `--no-session` nothing of the review outlives pi. */
   readonly #scratchFolder: string | undefined;
-  #sitting: Sitting | undefined;
+  readonly #sittings = new Sittings({
+    openReview: (listeners) => this.#openReview(listeners),
+    setStatus: (text) => this.#setStatus(text),
+    tell: (line) => this.#tell(line),
+    report: (error) => this.#report(error),
+  });
   #settingsProblems = "";
   #isCardOn = true;
   #riskStatus = "";
-  #closing: Promise<void> = Promise.resolve();
   /** pi's context throws on every use once its session is over. */
   #isOver = false;
 
@@ -94,7 +90,7 @@ export class ReviewSession {
       warn: (line) => this.#tell(`Review Loop: ${line}`, "warning"),
       onChange: (logged) => {
         this.#showRiskStatus();
-        void this.#whileOpen(async ({ review }) => (await review).turnsChanged(logged));
+        this.#sittings.notify((review) => review.turnsChanged(logged));
       },
     });
     void this.#guard(this.#settings());
@@ -106,14 +102,13 @@ export class ReviewSession {
     if (name === "diff-review" && isCommit) return this.#guard(this.#openRange(range));
     switch (`${name} ${argument}`.trim()) {
       case "diff-review":
-        return void this.#guard(this.#open());
+        return this.#open();
       case "diff-review turn":
-        void this.#guard(this.#open());
-        return void this.#whileOpen(async ({ review }) => (await review).show("turn"));
+        return this.#open((review) => review.show("turn"));
       case "diff-review help":
         return this.#tell(HELP);
       case "diff-review close":
-        return this.#sitting ? void this.#close() : this.#tell("No review is open.");
+        return this.#sittings.isOpen ? void this.#sittings.close() : this.#tell("No review is open.");
       case "accept-all":
         return this.#guard(acceptAll(this.#withReview).then((line) => this.#tell(line)));
       case "revert-all":
@@ -150,7 +145,7 @@ export class ReviewSession {
     const late = this.courier.takeVerdict();
     if (late) return { ids: [], text: late };
     const next = this.courier.nextMessage(signal);
-    if (input.files?.length || !this.#sitting) void this.#guard(this.#open());
+    if (input.files?.length || !this.#sittings.isOpen) this.#open();
     const message = await next;
     if (message) return message;
     await this.#withReview((review) => review.withdraw());
@@ -158,7 +153,7 @@ export class ReviewSession {
   }
 
   #agentChanged(event?: ConversationEvent): void {
-    void this.#whileOpen(async ({ review }) => (await review).agentChanged(event));
+    this.#sittings.notify((review) => review.agentChanged(event));
   }
 
   async turnSettled(aborted: boolean): Promise<void> {
@@ -168,12 +163,12 @@ export class ReviewSession {
 
   branchChanged(): void {
     this.courier.forget();
-    void this.#whileOpen(async ({ review }) => (await review).reload());
+    this.#sittings.notify((review) => review.reload());
   }
 
   async end(): Promise<void> {
     this.courier.forget();
-    const closing = Promise.all([this.#close(), this.turns.close()]);
+    const closing = Promise.all([this.#sittings.close(), this.turns.close()]);
     await Promise.race([closing, setTimeout(CLOSE_TIMEOUT_MS, undefined, { ref: false })]);
     if (this.#scratchFolder) await this.#guard(rm(this.#scratchFolder, { recursive: true, force: true }));
     process.off("exit", this.#removeScratch);
@@ -212,8 +207,7 @@ export class ReviewSession {
 
   async #openFiles(typed: string): Promise<void> {
     const files = await filesIn(typed, this.#ctx.cwd);
-    void this.#guard(this.#open());
-    void this.#whileOpen(async ({ review }) => this.#guard((await review).openFiles(files)));
+    this.#open((review) => this.#guard(review.openFiles(files)));
   }
 
   async #openRange(range: string): Promise<void> {
@@ -222,10 +216,9 @@ export class ReviewSession {
       { kind: "revision", name: from },
       { kind: "revision", name: to },
     ];
-    void this.#guard(this.#open());
-    void this.#whileOpen(async ({ review }) => {
-      await (await review).run({ type: "compare", points, title: range });
-      (await review).show("picked");
+    this.#open(async (review) => {
+      await review.run({ type: "compare", points, title: range });
+      review.show("picked");
     });
   }
 
@@ -245,61 +238,18 @@ export class ReviewSession {
 
   readonly #withReview: WithReview = async (work) => {
     await this.turns.idle();
-    if (this.#sitting) return work(await this.#sitting.review);
-    const result = this.#closing.then(async () => {
-      const review = await this.#openReview({ onPending() {}, onCloseRequest() {} });
-      return review
-        .start({ watch: false })
-        .then(() => work(review))
-        .finally(() => review.close());
-    });
-    // A window that opens meanwhile waits, so that one review at a time writes to the log.
-    this.#closing = Promise.allSettled([result]).then(() => undefined);
-    return result;
+    return this.#sittings.withReview(work);
   };
 
-  async #open(): Promise<void> {
-    if (this.#sitting) return this.#whileOpen(async ({ window }) => (await window).bringForward());
-    const settings = readWindowSettings(process.env);
-    enableTool(this.#pi, PROPOSE_TOOL);
-    const abort = new AbortController();
-    const { signal } = abort;
-    const close = () => void (signal.aborted || this.#close());
-    const onPending = (count: number) => signal.aborted || this.#setStatus(`review: ${count} pending`);
-    const review = this.#closing.then(() => this.#openReview({ onPending, onCloseRequest: close }));
-    const window = review.then((opened) => {
-      const title = `Review Loop: ${oneLine(opened.name)}`;
-      const connect = opened.connect.bind(opened);
-      return openWindow({ title, connect, tell: (line) => this.#tell(line), onClosed: close, signal }, settings);
-    });
-    this.#sitting = { abort, review, window };
-    await this.#whileOpen(() => Promise.all([window, review.then((opened) => opened.start())]));
-  }
-
-  /** A failure here leaves no usable review, so it closes the window too. */
-  async #whileOpen(work: (sitting: Sitting) => Promise<unknown>): Promise<void> {
-    const sitting = this.#sitting;
+  /** `then` runs once there is a review. */
+  #open(then?: (review: Review) => unknown): void {
     try {
-      if (sitting) await work(sitting);
+      this.#sittings.open();
+      enableTool(this.#pi, PROPOSE_TOOL);
+      if (then) this.#sittings.notify(then);
     } catch (error) {
-      if (sitting?.abort.signal.aborted) return;
       this.#report(error);
-      await this.#close();
     }
-  }
-
-  #close(): Promise<void> {
-    const sitting = this.#sitting;
-    if (!sitting) return this.#closing;
-    this.#sitting = undefined;
-    sitting.abort.abort();
-    this.#setStatus(undefined);
-    const closeReview = async () => {
-      const [review] = await Promise.allSettled([sitting.review]);
-      if (review.status === "fulfilled") await review.value.close();
-    };
-    this.#closing = this.#guard(closeReview());
-    return this.#closing;
   }
 
   async #guard(work: Promise<unknown>): Promise<void> {

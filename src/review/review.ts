@@ -1,4 +1,4 @@
-import { basename, relative, sep } from "node:path";
+import { basename } from "node:path";
 import { setImmediate } from "node:timers/promises";
 import pLimit from "p-limit";
 import type { ConversationEvent } from "../core/conversation.ts";
@@ -8,6 +8,7 @@ import type { Preferences } from "../core/preferences.ts";
 import type { Command, ResultOf, Summary, Update } from "../core/protocol.ts";
 import type { RiskSettings } from "../core/risk/settings.ts";
 import type { Turn } from "../core/turn.ts";
+import { pathFrom } from "../workspace/names.ts";
 import { StateFolder } from "../workspace/state-folder.ts";
 import { Workspace } from "../workspace/workspace.ts";
 import type { FileState } from "../workspace/writer.ts";
@@ -212,7 +213,7 @@ export class Review {
 
   /** Opens files, by their absolute paths, for comments. */
   async openFiles(files: readonly string[]): Promise<void> {
-    const paths = files.map((file) => relative(this.#workspace.root, file).replaceAll(sep, "/"));
+    const paths = files.map((file) => pathFrom(this.#workspace.root, file));
     await this.run({ type: "annotate", paths });
     this.show("reviewed", paths[0]);
   }

@@ -1,13 +1,14 @@
 import { randomUUID } from "node:crypto";
 import { existsSync, realpathSync } from "node:fs";
 import { homedir } from "node:os";
-import { join, relative, sep } from "node:path";
+import { join, sep } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { LIMITS } from "../core/limits.ts";
 import { isWorkspacePath } from "../core/paths.ts";
 import { compare, type Snapshot } from "../core/snapshot.ts";
 import type { Turn, TurnStart } from "../core/turn.ts";
 import { type Entry, hasBytes } from "../core/version.ts";
+import { pathFrom } from "../workspace/names.ts";
 import { mapPaced } from "../workspace/pace.ts";
 import { type CaptureLimit, TooLarge } from "../workspace/plain-folder.ts";
 import type { StateFolder } from "../workspace/state-folder.ts";
@@ -121,7 +122,7 @@ export class TurnRecorder {
     const { workspace, scanner } = await this.reader();
     const found = await mapPaced(files, async (file) => {
       const real = existsSync(file) ? realpathSync(file) : file;
-      const path = relative(workspace.root, real).replaceAll(sep, "/");
+      const path = pathFrom(workspace.root, real);
       if (!isWorkspacePath(path)) return real;
       const [committed] = await workspace.commits.entries(scanner.disk.base, [path]);
       const isListed = committed || scanner.captureOf(path) || (await workspace.notIgnored([path])).length > 0;

@@ -1,6 +1,5 @@
-import { relative, sep } from "node:path";
 import { joinPath, matcherOf } from "../core/paths.ts";
-import { decodeRecords } from "./names.ts";
+import { decodeRecords, pathFrom } from "./names.ts";
 import type { Workspace } from "./workspace.ts";
 
 const FOUND = 20;
@@ -10,7 +9,7 @@ export async function searchFiles(workspace: Workspace, words: string): Promise<
   const matches = matcherOf(words);
   let found: string[] = [];
   for (const { git, root } of workspace.repositories) {
-    const folder = relative(workspace.root, root).replaceAll(sep, "/");
+    const folder = pathFrom(workspace.root, root);
     await git.records(["ls-files", "-z"], (records) => {
       const more = decodeRecords(records)
         .map((path) => joinPath(folder, path))

@@ -1,4 +1,6 @@
 import { isUtf8 } from "node:buffer";
+import { realpath } from "node:fs/promises";
+import { relative, resolve, sep } from "node:path";
 
 // File names are bytes. In a name that is not UTF-8, each high byte becomes a lone surrogate, which no valid name
 // contains and JSON keeps. So every path is a string, and goes back to the same bytes.
@@ -36,4 +38,14 @@ export function decodeRecords(output: Buffer): string[] {
   if (isUtf8(output)) return output.toString().split("\0").slice(0, -1);
   const records = output.toString("latin1").split("\0").slice(0, -1);
   return records.map((record) => decodePath(Buffer.from(record, "latin1")));
+}
+
+/** With forward slashes on every platform. */
+export function pathFrom(root: string, file: string): string {
+  return relative(root, file).replaceAll(sep, "/");
+}
+
+/** A path that is typed starts from the current folder, which may be reached through a symlink. */
+export async function typedPath(root: string, cwd: string, typed: string): Promise<string> {
+  return pathFrom(root, resolve(await realpath(cwd), relative(cwd, resolve(cwd, typed))));
 }

@@ -9,7 +9,7 @@ test("names, quotes and comments reach the terminal as text", () => {
     writeFeedback([{ thread, place: { start: 1, end: 3, outdated: false } }])
       .split("\n")
       .slice(2),
-  ).toEqual(['#3 "a\\x0a\\"b\\xe9":2-3 (old side, in HEAD)', "> \\x1b[2Jx", "why\\x07?"]);
+  ).toEqual(['#3 "a\\x0a\\"b\\xe9":2-3 (old side, in HEAD)', "> \\x1b[2Jx", "", "why\\x07?"]);
 });
 
 test.each([

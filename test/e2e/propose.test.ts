@@ -42,7 +42,8 @@ test("a proposal is discussed, revised and applied in part, and that is neither 
   await page.getByRole("article", { name: "#2" }).getByText("Added").waitFor();
   expect(repo.git("status", "--short")).toBe("");
   await page.button("Whole change").click();
-  await page.getByRole("checkbox", { name: "Keep hunk 3" }).click();
+  await page.getByRole("checkbox", { name: "Keep hunk 2" }).waitFor();
+  await page.keys("j", "j", "x");
   await page.button("Apply 3 of 4").click();
   await turn;
   expect(resultsOf(pi).slice(1)).toEqual([

@@ -87,7 +87,7 @@ test("a partial Apply writes exactly the ticked hunks, survives a killed server,
       round: 1,
       apply: {
         applied: true,
-        wrote: expect.toSatisfy((paths) => `${paths.sort()}` === "a.txt,gone,run.sh,x/new"),
+        wrote: expect.toSatisfy((paths) => `${paths.toSorted()}` === "a.txt,gone,run.sh,x/new"),
         conflicts: [],
       },
       chunks: {

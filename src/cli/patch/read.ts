@@ -1,5 +1,5 @@
-import { readFile, realpath, writeFile } from "node:fs/promises";
-import { isAbsolute, join, relative, sep } from "node:path";
+import { readFile, writeFile } from "node:fs/promises";
+import { isAbsolute, join } from "node:path";
 import { applyPatch, reversePatch, type StructuredPatch } from "diff";
 import { unlessAbsent } from "../../core/errors.ts";
 import { LIMITS } from "../../core/limits.ts";
@@ -10,8 +10,9 @@ import { printablePath } from "../../core/text.ts";
 import type { Entry } from "../../core/version.ts";
 import { differs, type Intake, type Submission } from "../../review/submission.ts";
 import { GitError } from "../../workspace/git.ts";
+import { pathFrom } from "../../workspace/names.ts";
 import { mapPaced } from "../../workspace/pace.ts";
-import { CWD, STATE } from "../places.ts";
+import type { StateFolder } from "../../workspace/state-folder.ts";
 import { excerptOf } from "./excerpt.ts";
 import { type FilePatch, parse } from "./parse.ts";
 import { inScratchRepository } from "./scratch.ts";
@@ -25,11 +26,16 @@ interface Chain {
 
 const EMPTY = Buffer.alloc(0);
 
-/** Turns a patch into whole files, once. */
-export async function fromPatch(input: Buffer, intake: Intake): Promise<Submission> {
+/** Turns a patch into whole files, once. Names that are not git's start from `folder`, a path in the workspace. */
+export async function fromPatch(
+  input: Buffer,
+  folder: string,
+  intake: Intake,
+  state: StateFolder,
+): Promise<Submission> {
   const patches = parse(input);
   if (patches.length > LIMITS.changedFiles) throw new Error(`A patch has at most ${LIMITS.changedFiles} files.`);
-  const paths = await mapPaced(patches, (patch) => pathOf(patch, intake));
+  const paths = await mapPaced(patches, (patch) => pathOf(patch, folder, intake));
   const chains: Chain[] = [];
   const latest = new Map<string, Chain>();
   for (const [index, patch] of patches.entries()) {
@@ -49,7 +55,7 @@ export async function fromPatch(input: Buffer, intake: Intake): Promise<Submissi
   const put = (path: string, side: "before" | "after", entry: Entry) =>
     changes.set(path, { path, before: null, after: null, ...changes.get(path), [side]: entry });
   await mapPaced(chains, async (chain) => {
-    const { before, after, isExcerpt } = await versionsOf(chain, intake);
+    const { before, after, isExcerpt } = await versionsOf(chain, intake, state);
     if (isExcerpt) excerpts.push(chain.from, chain.to);
     if (before && !chain.patches[0].source?.isCopy) put(chain.from, "before", before);
     if (after) put(chain.to, "after", after);
@@ -60,25 +66,28 @@ export async function fromPatch(input: Buffer, intake: Intake): Promise<Submissi
 }
 
 /** The first of its names that is on disk, or else the likeliest. */
-async function pathOf({ names, isGit, source }: FilePatch, intake: Intake): Promise<string> {
-  const { root } = intake.workspace;
-  const slashed = (to: string) => relative(root, to).replaceAll(sep, "/");
-  const folder = isGit ? "" : slashed(await realpath(CWD));
-  const paths = names.map((name) => (isAbsolute(name) ? slashed(name) : joinPath(folder, name)));
+async function pathOf({ names, isGit, source }: FilePatch, folder: string, intake: Intake): Promise<string> {
+  const paths = names.map((name) =>
+    isAbsolute(name) ? pathFrom(intake.workspace.root, name) : joinPath(isGit ? "" : folder, name),
+  );
   if (source) await intake.check(source.path);
   for (const path of paths.filter(isWorkspacePath)) if (paths.length > 1 && (await intake.onDisk(path))) return path;
   await intake.check(paths[0] ?? "");
   return paths[0] as string;
 }
 
-async function versionsOf(chain: Chain, intake: Intake): Promise<{ before: Entry; after: Entry; isExcerpt?: boolean }> {
+async function versionsOf(
+  chain: Chain,
+  intake: Intake,
+  state: StateFolder,
+): Promise<{ before: Entry; after: Entry; isExcerpt?: boolean }> {
   const { from, to, patches } = chain;
   const [first, last] = [patches[0], patches.at(-1) as FilePatch];
   const usual = ((await intake.onDisk(from)) ?? (await intake.onDisk(to)))?.mode ?? "file";
   const oldMode = first.modes[0] ?? usual;
   const newMode = patches.findLast(({ modes }) => modes[1])?.modes[1] ?? oldMode;
   const hasBinary = patches.some(({ binary }) => binary !== undefined);
-  const whole = await wholeFiles(chain, intake);
+  const whole = await wholeFiles(chain, intake, state);
   const hunks = patches.map((patch) => patch.hunks);
   const named = Buffer.from(`${UNKNOWN_LINE} ${from}\n`);
   const sides =
@@ -104,7 +113,11 @@ async function versionsOf(chain: Chain, intake: Intake): Promise<{ before: Entry
 }
 
 /** Both versions, from one that is at hand: in the repository by its id, or on disk, whether patched already or not. */
-async function wholeFiles({ from, to, patches }: Chain, intake: Intake): Promise<[Buffer, Buffer] | undefined> {
+async function wholeFiles(
+  { from, to, patches }: Chain,
+  intake: Intake,
+  state: StateFolder,
+): Promise<[Buffer, Buffer] | undefined> {
   const [first, last] = [patches[0], patches.at(-1) as FilePatch];
   const stored = async (id?: string) => {
     const object = id === undefined ? null : await intake.workspace.top.commits.object(id);
@@ -113,7 +126,7 @@ async function wholeFiles({ from, to, patches }: Chain, intake: Intake): Promise
   const onDisk = async (path: string) => (await intake.onDisk(path))?.bytes;
   const through = async (start: Buffer | undefined, isBack: boolean) => {
     let bytes = start;
-    for (const patch of isBack ? patches.toReversed() : patches) bytes &&= await patched(bytes, patch, isBack);
+    for (const patch of isBack ? patches.toReversed() : patches) bytes &&= await patched(bytes, patch, isBack, state);
     return start && bytes && ((isBack ? [bytes, start] : [start, bytes]) as [Buffer, Buffer]);
   };
   const forward = async () => through(await onDisk(from), false);
@@ -136,7 +149,12 @@ async function wholeFiles({ from, to, patches }: Chain, intake: Intake): Promise
 }
 
 /** Nothing if it does not fit. */
-async function patched(bytes: Buffer, patch: FilePatch, isBack: boolean): Promise<Buffer | undefined> {
+async function patched(
+  bytes: Buffer,
+  patch: FilePatch,
+  isBack: boolean,
+  state: StateFolder,
+): Promise<Buffer | undefined> {
   const { hunks, binary, ids, isCreate, isDelete } = patch;
   if (binary === undefined) {
     const text = { hunks } as StructuredPatch;
@@ -145,7 +163,7 @@ async function patched(bytes: Buffer, patch: FilePatch, isBack: boolean): Promis
     return result === false || leavesRest ? undefined : Buffer.from(result, "latin1");
   }
   if (binary === "") return undefined;
-  return inScratchRepository(STATE, ids[0] ?? "", async (git, root) => {
+  return inScratchRepository(state, ids[0] ?? "", async (git, root) => {
     const how = isCreate ? "new file mode 100644\n" : isDelete ? "deleted file mode 100644\n" : "";
     if (!(isBack ? isDelete : isCreate)) await writeFile(join(root, "f"), bytes);
     try {
