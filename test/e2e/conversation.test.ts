@@ -46,7 +46,7 @@ test("comment, discuss, answer, finish, fix and reply, resolve, resume", async (
   await page.write("Then fix it.");
   await page.finish();
   expect(feedbackOf(pi)).toMatch(/review_reply.*\n\n#1 src\/server.ts:27 \(current\)\n.*\nReply: Then fix it\.$/);
-  await page.getByRole("treeitem", { name: /^src\/server.ts, unchanged/ }).click();
+  await page.treeRow(/^src\/server.ts, unchanged/).click();
   await thread.getByText("Not answered").waitFor();
   await pi.prompt(feedbackOf(pi));
   await page.open("src/server.ts");
@@ -78,7 +78,7 @@ test("the agent answers with no window and after a resume, is told of a wrong nu
     "There is no thread #7. The open ones are #1 (a).",
   );
   page = await openPage(pi);
-  await page.getByRole("treeitem", { name: /^a, unchanged, .*1 comment/ }).click();
+  await page.treeRow(/^a, unchanged, .*1 comment/).click();
   await threadOf(page, 1).getByText("<img src=x").waitFor();
   expect(
     await threadOf(page, 1)
@@ -203,5 +203,5 @@ test("unchanged files are opened by name or by search, and the agent's edits arr
   await page.getByRole("article", { name: "#1 Line 6" }).getByText("Added.").waitFor();
   await page.finish();
   place.repo.commit();
-  await page.getByRole("treeitem", { name: /^src\/login.py, unchanged, .*1 comment/ }).waitFor();
+  await page.treeRow(/^src\/login.py, unchanged, .*1 comment/).waitFor();
 });

@@ -106,7 +106,7 @@ test("generated files and what came from upstream are folded, one click away, an
   await expect.poll(() => items.allTextContents()).toEqual(["Mboth+1", "Generated1 file", "From upstream2 files"]);
   await page.getByText(/of 2 files not opened/).waitFor();
   await items.getByText("From upstream").click();
-  await page.getByRole("treeitem", { name: /^both,.*from upstream/ }).click();
+  await page.treeRow(/^both,.*from upstream/).click();
   await page.getByText("This change came from upstream").waitFor();
   await expect.poll(() => page.code("right")).toContain("remote");
   await page.finish();

@@ -47,7 +47,7 @@ export async function newPage(options = {}) {
   });
 
   const fileOptions = page.getByRole("listbox", { name: "Recently changed" }).getByRole("option");
-  const rows = () => fileOptions.evaluateAll((all) => all.map((row) => row.ariaLabel));
+  const rows = () => fileOptions.evaluateAll((all) => all.map((row) => row.title));
   const editors = {
     left: ".editor.original",
     right: ".editor.modified",
@@ -66,12 +66,13 @@ export async function newPage(options = {}) {
     rows,
     keys: press,
     button: (name) => page.getByRole("button", { name }),
+    treeRow: (facts) => page.getByRole("treeitem").and(page.getByTitle(facts)),
     paths: async () => (await rows()).map((label) => label.split(",")[0]).sort(),
     code: async (side) =>
       (await pane(side).locator(".view-lines:not(.line-delete)").innerText()).replaceAll("\u00a0", " "),
     shows: (path) => page.locator(".file-header h2", { hasText: path }).waitFor(),
     async open(path) {
-      await fileOptions.and(page.locator(`[aria-label^="${path},"]`)).click();
+      await fileOptions.and(page.locator(`[title^="${path},"]`)).click();
       await this.shows(path);
     },
     async write(text) {

@@ -13,6 +13,9 @@ export interface DisplayOptions {
   readonly ignoreWhitespace: boolean;
 }
 
+/** Any update of the options without them takes them away. */
+const PANE_LABELS = { originalAriaLabel: "Left pane", modifiedAriaLabel: "Right pane" };
+
 const MINIMAP = { enabled: true, renderCharacters: false, maxColumn: 80 } as const;
 
 const COMMON: editor.IEditorOptions = {
@@ -64,8 +67,6 @@ export class Editors {
     });
     this.diff = monaco.editor.createDiffEditor(this.#hosts.diff, {
       ...COMMON,
-      originalAriaLabel: "Left pane",
-      modifiedAriaLabel: "Right pane",
       useInlineViewWhenSpaceIsLimited: false,
       renderMarginRevertIcon: false,
       renderGutterMenu: false,
@@ -109,6 +110,7 @@ export class Editors {
     this.single.updateOptions({ wordWrap });
     this.diff.updateOptions({
       wordWrap,
+      ...PANE_LABELS,
       renderSideBySide: !inline,
       ignoreTrimWhitespace: ignoreWhitespace,
       hideUnchangedRegions: { enabled: !fullFile, contextLineCount: 4, minimumLineCount: 4 },

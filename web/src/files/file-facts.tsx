@@ -28,7 +28,7 @@ export function attentionOf(file: ListedFile): "not opened" | "changed since ope
 
 export function StatusLetter({ status }: { status: Status }) {
   return (
-    <span class={`status ${status}`} title={status}>
+    <span class={`status ${status}`} role="img" aria-label={status} title={status}>
       {status.charAt(0).toUpperCase()}
     </span>
   );
@@ -81,7 +81,7 @@ function sizeOf(file: ListedFile, view: View): string | false {
   );
 }
 
-/** What a screen reader says for a row. It starts with the full path. */
+/** A row's tooltip, which a screen reader adds to its name. It starts with the full path. */
 export function describeFile(file: ListedFile, view: View): string {
   const { from, lines } = file[view] ?? {};
   const comments = commentCounts.value.get(file.path);

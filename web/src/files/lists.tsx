@@ -13,9 +13,8 @@ import { RowList } from "./row-list.tsx";
 import { expandTo, isCollapsed, keyOf, type TreeRow, toggleFolder, treeRows } from "./tree.ts";
 
 function fileAttributes(file: ListedFile, shown: View) {
-  const description = describeFile(file, shown);
   const isSelected = file.path === selectedPath.value && shown === view.value;
-  return { "aria-label": description, title: description, "aria-selected": isSelected };
+  return { title: describeFile(file, shown), "aria-selected": isSelected };
 }
 
 export function RecentList() {

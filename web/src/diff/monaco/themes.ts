@@ -1,15 +1,16 @@
 import type { editor } from "monaco-editor/editor";
 
-// These go with the colours in ui/theme.css.
+// These go with the colours in ui/theme.css. `tokens` are those that Monaco's own leave too faint on a changed line.
 const PALETTES = {
   light: {
     base: "vs",
     page: "#ffffff",
     panel: "#f6f7f9",
     line: "#e1e4e9",
-    muted: "#667080",
+    muted: "#5b6575",
     added: "#1f9d55",
     deleted: "#e5484d",
+    tokens: { comment: "0a6b1d", number: "066b46", type: "0b6670" },
   },
   dark: {
     base: "vs-dark",
@@ -19,15 +20,16 @@ const PALETTES = {
     muted: "#8f98a8",
     added: "#3fb970",
     deleted: "#f2555a",
+    tokens: { comment: "86b575", keyword: "78b4ea" },
   },
 } as const;
 
 export function defineThemes(api: typeof editor): void {
-  for (const [name, { base, page, panel, line, muted, added, deleted }] of Object.entries(PALETTES)) {
+  for (const [name, { base, page, panel, line, muted, added, deleted, tokens }] of Object.entries(PALETTES)) {
     api.defineTheme(`review-${name}`, {
       base,
       inherit: true,
-      rules: [],
+      rules: Object.entries(tokens).map(([token, foreground]) => ({ token, foreground })),
       colors: {
         "editor.background": page,
         "editor.lineHighlightBorder": `${muted}40`,
