@@ -1,89 +1,91 @@
-// npm run bench -- [--against <checkout of pi-review-loop 0.3>] [--sizes small,medium,large] [--runs 3]
+// docs/performance.md has the options and the method.
 import { existsSync, mkdtempSync, rmSync } from "node:fs";
 import { cpus, tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { parseArgs } from "node:util";
 import { EXTENSION } from "../harness/paths.ts";
-import { bareMemory, type Contender, type Figures, measureEngine, measureGrowth, median, timed } from "./measure.ts";
+import { benchBudgets, benchEndurance, benchStart } from "./budgets.ts";
+import { benchEngine, benchGrowth } from "./engine.ts";
+import { benchFeatures } from "./features.ts";
+import { benchLongFile, benchLongTasks } from "./heavy-page.ts";
 import { OriginalPage, OurPage } from "./pages.ts";
-import { buildRepository, changeFiles, SIZES } from "./repositories.ts";
+import { clonedWorkload, SIZES, seededWorkload } from "./repositories.ts";
+import { inPi } from "./terminal-pi.ts";
+import { print } from "./timing.ts";
+import { benchWindow } from "./window.ts";
+import { type Field, timeOfStatus, type Workload } from "./workload.ts";
 
-type Size = keyof typeof SIZES;
+type Part = (workload: Workload, field: Field) => Promise<void>;
 
-const ROWS: { figure: keyof Figures; label: string; targets: Record<Size, number> }[] = [
-  { figure: "open", label: "/diff-review to the file list sent (ms)", targets: { small: 2, medium: 10, large: 25 } },
-  { figure: "write", label: "A write to its update sent (ms)", targets: { small: 10, medium: 50, large: 500 } },
-  { figure: "finish", label: "First Finish review (ms)", targets: { small: 3, medium: 10, large: 30 } },
-  { figure: "block", label: "Longest block of pi's event loop (ms)", targets: { small: 3, medium: 25, large: 400 } },
-  { figure: "memory", label: "Memory added to pi (MB)", targets: { small: 1, medium: 4, large: 5 } },
-];
-const GROWTH = { files: 1000, changed: 200, target: 50 };
+const AT_EACH_SIZE: Record<string, Part> = {
+  engine: benchEngine,
+  window: benchWindow,
+  budgets: benchBudgets,
+  features: benchFeatures,
+};
+const ONCE: Record<string, [Part, changed: number]> = {
+  growth: [benchGrowth, 200],
+  start: [benchStart, 10],
+  endurance: [benchEndurance, 200],
+  tasks: [benchLongTasks, 5000],
+  "long-file": [benchLongFile, 1],
+};
+const PARTS = Object.keys({ ...AT_EACH_SIZE, ...ONCE });
 
 const { values } = parseArgs({
   options: {
     against: { type: "string" },
+    difit: { type: "string" },
+    repo: { type: "string", multiple: true, default: [] },
+    only: { type: "string", default: PARTS.join() },
     sizes: { type: "string", default: "small,medium,large" },
     runs: { type: "string", default: "3" },
   },
 });
-const sizes = values.sizes.split(",") as Size[];
-const contenders: Contender[] = [{ extension: EXTENSION, Page: OurPage }];
-if (values.against) {
-  contenders.push({
-    extension: resolve(process.env.INIT_CWD ?? ".", values.against, "src/index.ts"),
-    Page: OriginalPage,
-  });
-}
-if (
-  !sizes.every((size) => size in SIZES) ||
-  !(Number(values.runs) >= 1) ||
-  !contenders.every(({ extension }) => existsSync(extension))
-) {
-  console.error("--sizes takes small, medium and large; --runs a number; --against a checkout with src/index.ts.");
+const typed = (...path: string[]) => resolve(process.env.INIT_CWD ?? ".", ...path);
+const only = values.only.split(",");
+const sizes = values.sizes.split(",").filter(Boolean) as (keyof typeof SIZES)[];
+const originals = values.against ? [{ extension: typed(values.against, "src/index.ts"), Page: OriginalPage }] : [];
+const field: Field = {
+  runs: Number(values.runs),
+  contenders: [{ extension: EXTENSION, Page: OurPage }, ...originals],
+  difit: values.difit && typed(values.difit),
+};
+const missing = [
+  ...originals.map(({ extension }) => extension),
+  ...values.repo.map((one) => typed(one)),
+  field.difit ?? ".",
+].find((path) => !existsSync(path));
+const problem =
+  (missing && `${missing} does not exist.`) ||
+  (!sizes.every((size) => size in SIZES) && "--sizes takes small, medium and large.") ||
+  (!only.every((part) => PARTS.includes(part)) && `--only takes ${PARTS.join(", ")}.`) ||
+  (!(field.runs >= 1) && "--runs takes a number.");
+if (problem) {
+  console.error(problem);
   process.exit(1);
 }
 
-function print(label: string, [ours = Number.NaN, theirs]: number[], target?: number): void {
-  const cell = (value: number) => value.toFixed(1).padStart(10);
-  const ratio =
-    theirs && target && `${cell(theirs / ours)}×  target ${target}×${theirs / ours < target ? "  MISSED" : ""}`;
-  console.log(`  ${label.padEnd(44)}${cell(ours)}${theirs === undefined ? "" : cell(theirs)}${ratio ?? ""}`);
-}
-
 const scratch = mkdtempSync(join(tmpdir(), "review-loop-bench-"));
-async function workloadOf(name: string, { files, changed }: { files: number; changed: number }) {
-  const repository = await buildRepository(join(scratch, name), files);
-  console.log(
-    `\n${name}: ${files} files, ${changed} changed`.padEnd(53),
-    values.against ? "ours  original     ratio" : "ours",
-  );
-  return { scratch, repository, changed: changeFiles(repository, files, changed) };
+async function run(title: string, workload: Workload, parts: readonly Part[]): Promise<void> {
+  console.log(`\n${title}, ${workload.changed.length} changed`.padEnd(66), "ours      peer");
+  print("git status (ms)", [await timeOfStatus(workload)]);
+  for (const part of parts) await part(workload, field);
+  rmSync(workload.repository.root, { recursive: true });
 }
 
 try {
-  console.log(`Medians of ${values.runs} runs. Node ${process.version}, ${cpus().length} × ${cpus()[0]?.model}.`);
-  for (const size of sizes) {
-    const workload = await workloadOf(size, SIZES[size]);
-    // pi compiles an extension once after it is installed, and keeps the result.
-    if (size === sizes[0]) for (const contender of contenders) await measureEngine(contender, workload, 0);
-    const statuses: number[] = [];
-    const results = contenders.map((): Awaited<ReturnType<typeof measureEngine>>[] => []);
-    for (let run = 0; run < Number(values.runs); run++) {
-      const bare = await bareMemory(workload);
-      statuses.push(await timed(() => workload.repository.git("--no-optional-locks", "status", "--porcelain")));
-      for (const [index, contender] of contenders.entries())
-        results[index]?.push(await measureEngine(contender, workload, bare));
-    }
-    const medians = (figure: keyof Figures | "preload") =>
-      results.map((runs) => median(runs.map((run) => run[figure])));
-    print("git status (ms)", [median(statuses)]);
-    for (const { figure, label, targets } of ROWS) print(label, medians(figure), targets[size]);
-    print("Longest block before the command (ms)", medians("preload"));
+  console.log(`Medians of ${field.runs} runs. Node ${process.version}, ${cpus().length} × ${cpus()[0]?.model}.`);
+  // pi compiles an extension once after it is installed, and keeps the result.
+  for (const { extension } of field.contenders) await inPi(scratch, scratch, [extension], (pi) => pi.probe());
+  const parts = only.flatMap((part) => AT_EACH_SIZE[part] ?? []);
+  for (const size of parts.length > 0 ? sizes : [])
+    await run(`${size}: ${SIZES[size].files} files`, { ...(await seededWorkload(scratch, SIZES[size])), size }, parts);
+  for (const repo of values.repo) await run(repo, await clonedWorkload(scratch, typed(repo)), parts);
+  for (const [name, [part, changed]] of Object.entries(ONCE).filter(([name]) => only.includes(name))) {
+    const files = Math.max(1000, changed);
+    await run(`${name}: ${files} files`, await seededWorkload(scratch, { files, changed }), [part]);
   }
-  const workload = await workloadOf("rounds", GROWTH);
-  const growth: number[] = [];
-  for (const contender of contenders) growth.push(await measureGrowth(contender, workload));
-  print("Growth of the pi session in 20 rounds (KB)", growth, GROWTH.target);
 } finally {
   rmSync(scratch, { recursive: true, force: true });
 }

@@ -1,13 +1,12 @@
 import { EventEmitter, once } from "node:events";
 import { type ListedFile, versionsToMark } from "../../src/core/listing.ts";
-import type { HostMessage } from "../../src/core/protocol.ts";
+import type { Command, HostMessage, ResultOf, Summary } from "../../src/core/protocol.ts";
 import { lacksDetails } from "../../src/review/file-details.ts";
 import type { GlimpseWindow } from "../harness/glimpse-host.ts";
 
 /** A page that draws nothing, so that only the engine is timed. It knows the pending files by their content's id. */
 export abstract class BarePage<Message> {
   protected pending = new Map<string, string | undefined>();
-  protected finishes = 0;
   readonly #window: GlimpseWindow;
   readonly #changes = new EventEmitter();
 
@@ -17,7 +16,7 @@ export abstract class BarePage<Message> {
 
   protected abstract greet(): void;
   protected abstract receive(message: Message): void;
-  protected abstract submit(): void;
+  abstract finish(): Promise<void>;
 
   protected send(data: unknown): void {
     this.#window.emit({ type: "message", data });
@@ -35,7 +34,7 @@ export abstract class BarePage<Message> {
     }
   }
 
-  protected async until(condition: () => boolean): Promise<void> {
+  async until(condition: () => boolean): Promise<void> {
     const signal = AbortSignal.timeout(300_000);
     while (!condition()) await once(this.#changes, "change", { signal });
   }
@@ -48,57 +47,64 @@ export abstract class BarePage<Message> {
     const before = this.pending.get(path);
     return this.until(() => this.pending.get(path) !== before);
   }
-
-  async finish(): Promise<void> {
-    const before = this.finishes;
-    this.submit();
-    await this.until(() => this.finishes > before);
-  }
 }
 
 export class OurPage extends BarePage<HostMessage> {
-  readonly #files = new Map<string, ListedFile>();
+  readonly files = new Map<string, ListedFile>();
+  summary: Partial<Summary> = {};
   readonly #parts: ListedFile[] = [];
-  #baseline: string | undefined;
-  #upstream: string | undefined;
+  readonly #requests: PromiseWithResolvers<unknown>[] = [];
+
+  ask<C extends Command>(command: C): Promise<ResultOf<C>> {
+    const result = Promise.withResolvers<unknown>();
+    this.send({ request: this.#requests.push(result) - 1, command });
+    return result.promise as Promise<ResultOf<C>>;
+  }
 
   /** Resolves when there are this many rows, each with its counts. */
   settled(rows: number): Promise<void> {
-    return this.until(() => this.#files.size === rows && ![...this.#files.values()].some(lacksDetails));
+    return this.until(() => this.files.size === rows && ![...this.files.values()].some(lacksDetails));
   }
 
   /** Closes the review as soon as it has its baseline. */
   async close(): Promise<void> {
-    await this.until(() => this.#baseline !== undefined);
-    this.send({ request: 3, command: { type: "close" } });
+    await this.until(() => Boolean(this.summary.baseline));
+    void this.ask({ type: "close" });
+  }
+
+  /** What a finish or an accept of these files names. */
+  marking(paths: Iterable<string> = this.pending.keys()) {
+    const files = [...paths].flatMap((path) => versionsToMark(this.files.get(path) as ListedFile, new Map()));
+    return { baseline: this.summary.baseline?.id ?? "", upstream: this.summary.baseline?.upstream, files };
+  }
+
+  async finish(): Promise<void> {
+    await this.ask({ type: "finish", ...this.marking() });
   }
 
   protected greet(): void {
-    this.send({ request: 1, command: { type: "hello" } });
+    void this.ask({ type: "hello" });
   }
 
   protected receive(message: HostMessage): void {
-    if (message.type === "error") throw new Error(message.message);
-    if (message.type === "result" && message.request === 2) this.finishes++;
+    if (message.type === "error") {
+      const request = this.#requests[message.request ?? -1];
+      if (!request) throw new Error(message.message);
+      request.reject(new Error(message.message));
+    }
+    if (message.type === "result") this.#requests[message.request]?.resolve(message.result);
     if (message.type === "part") this.#parts.push(...message.files);
     if (message.type !== "update") return;
-    this.#baseline = message.summary?.baseline?.id ?? this.#baseline;
-    this.#upstream = message.summary?.baseline ? message.summary.baseline.upstream : this.#upstream;
+    this.summary = { ...this.summary, ...message.summary };
     for (const path of message.gone ?? []) {
       this.pending.delete(path);
-      this.#files.delete(path);
+      this.files.delete(path);
     }
     for (const file of [...this.#parts.splice(0), ...(message.files ?? [])]) {
-      this.#files.set(file.path, file);
+      this.files.set(file.path, file);
       if (file.reviewed) this.pending.set(file.path, file.disk?.id);
       else this.pending.delete(file.path);
     }
-  }
-
-  protected submit(): void {
-    const pending = [...this.#files.values()].filter((file) => file.reviewed);
-    const files = pending.flatMap((file) => versionsToMark(file, new Map()));
-    this.send({ request: 2, command: { type: "finish", baseline: this.#baseline, upstream: this.#upstream, files } });
   }
 }
 
@@ -108,17 +114,21 @@ type OriginalMessage =
 
 /** Speaks to pi-review-loop 0.3. */
 export class OriginalPage extends BarePage<OriginalMessage> {
+  #finishes = 0;
+
   protected greet(): void {
     this.send({ type: "ready" });
   }
 
   protected receive(message: OriginalMessage): void {
-    if (message.type === "review-submitted") this.finishes++;
+    if (message.type === "review-submitted") this.#finishes++;
     if (message.type !== "workspace") return;
     this.pending = new Map(message.state.pendingFiles.map(({ path, fingerprint }) => [path, fingerprint]));
   }
 
-  protected submit(): void {
+  finish(): Promise<void> {
+    const before = this.#finishes;
     this.send({ type: "submit-review", comments: [] });
+    return this.until(() => this.#finishes > before);
   }
 }

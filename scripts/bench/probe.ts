@@ -10,6 +10,8 @@ export interface Probe {
   readonly block: number;
   /** Resident, in MB. */
   readonly memory: number;
+  /** The heap after a collection, in MB, if that was asked for. */
+  readonly heap?: number;
   /** The session's entries as JSON, in KB. */
   readonly session: number;
 }
@@ -19,20 +21,19 @@ export const PROBE_READY = "probe ready";
 export default function probe(pi: ExtensionAPI): void {
   pi.on("session_start", (_event, ctx) => {
     const delays = monitorEventLoopDelay({ resolution: 1 });
-    let isFirst = true;
-    const server = createServer((socket) => {
-      const [block, memory] = [delays.max / 1e6, process.memoryUsage.rss() / 1e6];
-      const session = JSON.stringify(ctx.sessionManager.getEntries()).length / 1e3;
-      // The garbage from pi's start is larger than what is measured, and is otherwise collected at any time.
-      if (isFirst) {
-        setFlagsFromString("--expose-gc");
-        runInNewContext("gc")({ flavor: "last-resort" });
-      }
-      isFirst = false;
-      socket.end(JSON.stringify({ block, memory, session } satisfies Probe));
-      delays.reset();
-      delays.enable();
-    });
+    setFlagsFromString("--expose-gc");
+    const server = createServer((socket) =>
+      socket.once("data", (asked) => {
+        const [block, memory] = [delays.max / 1e6, process.memoryUsage.rss() / 1e6];
+        const session = JSON.stringify(ctx.sessionManager.getEntries()).length / 1e3;
+        const collects = String(asked) === "collect";
+        if (collects) runInNewContext("gc")({ flavor: "last-resort" });
+        const heap = collects ? process.memoryUsage().heapUsed / 1e6 : undefined;
+        socket.end(JSON.stringify({ block, memory, heap, session } satisfies Probe));
+        delays.reset();
+        delays.enable();
+      }),
+    );
     server.listen(process.env.BENCH_PROBE, () => ctx.ui.setStatus("probe", PROBE_READY));
   });
 }

@@ -1,8 +1,11 @@
-import { spawn } from "node:child_process";
+import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
+import { mkdtempSync } from "node:fs";
+import { join } from "node:path";
 import { pipeline } from "node:stream/promises";
 import { setTimeout } from "node:timers/promises";
 import { ScratchRepository } from "../harness/scratch-repository.ts";
+import type { Workload } from "./workload.ts";
 
 export const SIZES = {
   small: { files: 1000, changed: 10 },
@@ -49,15 +52,54 @@ export async function buildRepository(root: string, files: number): Promise<Scra
   }
   await Promise.all([pipeline(commit, importer.stdin), once(importer, "close")]);
   repository.git("reset", "-q", "--hard");
-  // Git rereads files that are as new as its index, at every status, until the index is written again.
+  return settled(repository);
+}
+
+/** Git rereads files that are as new as its index, at every status, until the index is written again. */
+async function settled(repository: ScratchRepository): Promise<ScratchRepository> {
   await setTimeout(1100);
   repository.git("update-index", "--refresh", "--force-write-index");
   return repository;
 }
 
-/** Edits `count` files, spread evenly, and returns their numbers. */
-export function changeFiles(repository: ScratchRepository, files: number, count: number): number[] {
-  const changed = Array.from({ length: count }, (_, index) => Math.floor((index * files) / count));
-  repository.write(Object.fromEntries(changed.map((file) => [pathOf(file), contentOf(file, 1)])));
-  return changed;
+let revision = 0;
+
+/** `changed` of the files are edited, spread evenly. */
+export async function seededWorkload(
+  scratch: string,
+  { files, changed }: { files: number; changed: number },
+): Promise<Workload> {
+  const repository = await buildRepository(mkdtempSync(join(scratch, "seeded-")), files);
+  const numbers = new Map(
+    spread(
+      Array.from({ length: files }, (_, file) => [pathOf(file), file] as const),
+      changed,
+    ),
+  );
+  const edit = (paths: readonly string[]) => {
+    for (const path of paths) repository.write({ [path]: contentOf(numbers.get(path) ?? 0, ++revision) });
+  };
+  edit([...numbers.keys()]);
+  return { scratch, repository, changed: [...numbers.keys()], edit };
+}
+
+/** A clone of any repository, in which one source file in twenty gets a line more at each edit. */
+export async function clonedWorkload(scratch: string, source: string): Promise<Workload> {
+  const root = mkdtempSync(join(scratch, "clone-"));
+  execFileSync("git", ["clone", "-q", source, root]);
+  const repository = await settled(new ScratchRepository(root));
+  const sources = repository.git("ls-files", "-z", "*.ts", "*.js", "*.py", "*.go", "*.rs", "*.c", "*.java").split("\0");
+  const changed = spread(sources.filter(Boolean), Math.max(10, Math.round(sources.length / 20)));
+  const edit = (paths: readonly string[]) => {
+    for (const path of paths) {
+      const lines = repository.read(path).split("\n");
+      repository.write({ [path]: lines.toSpliced(lines.length >> 1, 0, `retries = ${++revision};`).join("\n") });
+    }
+  };
+  edit(changed);
+  return { scratch, repository, changed, edit };
+}
+
+function spread<T>(all: readonly T[], count: number): T[] {
+  return [...new Set(Array.from({ length: count }, (_, index) => all[Math.floor((index * all.length) / count)] as T))];
 }

@@ -5,10 +5,10 @@ import { join } from "node:path";
 import { parseArgs } from "node:util";
 import { EXTENSION } from "../harness/paths.ts";
 import { ScratchRepository } from "../harness/scratch-repository.ts";
-import { timed } from "./measure.ts";
 import { OurPage } from "./pages.ts";
 import { buildRepository, contentOf, pathOf } from "./repositories.ts";
 import { inPi } from "./terminal-pi.ts";
+import { timed } from "./timing.ts";
 
 function editAll(repository: ScratchRepository, count: number, prefix = ""): ScratchRepository {
   for (let file = 0; file < count; file++) repository.write({ [prefix + pathOf(file)]: contentOf(file, 1) });

@@ -11,7 +11,8 @@ import { PROBE_READY, type Probe } from "./probe.ts";
 export const IDLE_MS = 2000;
 
 export interface TerminalPi {
-  probe(): Promise<Probe>;
+  readonly pid: number;
+  probe(how?: "read" | "collect"): Promise<Probe>;
   /** Presses Enter on `/diff-review`, which is already typed the first time. */
   openWindow(): Promise<GlimpseWindow>;
 }
@@ -38,7 +39,12 @@ export async function inPi<T>(
   const exited = new Promise((resolve) => terminal.onExit(resolve));
   let isTyped = true;
   const pi: TerminalPi = {
-    probe: () => json(connect(BENCH_PROBE)) as Promise<Probe>,
+    pid: terminal.pid,
+    probe(how = "read") {
+      const socket = connect(BENCH_PROBE);
+      socket.write(how);
+      return json(socket) as Promise<Probe>;
+    },
     openWindow() {
       terminal.write(isTyped ? "\r" : "/diff-review \r");
       isTyped = false;
@@ -56,7 +62,8 @@ export async function inPi<T>(
     });
     terminal.write("/diff-review ");
     await setTimeout(200);
-    await pi.probe();
+    // The garbage from pi's start is larger than what is measured, and is otherwise collected at any time.
+    await pi.probe("collect");
     await setTimeout(IDLE_MS);
     return await work(pi);
   } finally {

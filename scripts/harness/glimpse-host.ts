@@ -7,6 +7,7 @@ import { createInterface } from "node:readline";
 export interface GlimpseCommand {
   readonly type: string;
   readonly path?: string;
+  readonly html?: string;
   readonly js?: string;
 }
 

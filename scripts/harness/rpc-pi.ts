@@ -13,6 +13,7 @@ export interface RpcRecord {
   readonly message?: unknown;
   readonly text?: string;
   readonly statusText?: string;
+  readonly entry?: { readonly customType?: string };
 }
 
 export interface RpcOptions {

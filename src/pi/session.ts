@@ -28,6 +28,7 @@ import { Sittings } from "./sitting.ts";
 import { Turns } from "./turns.ts";
 
 const STATUS_KEY = "review-loop";
+const WORK_STATUS_KEY = "review-loop-work";
 const RISK_STATUS_KEY = "review-loop-risk";
 /** pi waits for us when it quits or changes session. A git that hangs must not hang pi. */
 const CLOSE_TIMEOUT_MS = 5000;
@@ -110,11 +111,13 @@ export class ReviewSession {
       case "diff-review close":
         return this.#sittings.isOpen ? void this.#sittings.close() : this.#tell("No review is open.");
       case "accept-all":
-        return this.#guard(acceptAll(this.#withReview).then((line) => this.#tell(line)));
+        return this.#guard(this.#working(acceptAll(this.#withReview)).then((line) => this.#tell(line)));
       case "revert-all":
-        return this.#guard(revertAll(this.#withReview, this.#ctx.ui).then((line) => this.#tell(line)));
+        return this.#guard(this.#working(revertAll(this.#withReview, this.#ctx.ui)).then((line) => this.#tell(line)));
       case "fsrisk":
-        return this.#guard(this.turns.showPending().then((shown) => shown || this.#tell("Nothing is unreviewed.")));
+        return this.#guard(
+          this.#working(this.turns.showPending()).then((shown) => shown || this.#tell("Nothing is unreviewed.")),
+        );
       case "fsrisk on":
       case "fsrisk off":
         return this.#guard(this.#switchCard(argument === "on"));
@@ -250,6 +253,12 @@ export class ReviewSession {
     } catch (error) {
       this.#report(error);
     }
+  }
+
+  /** Shows in the status line that a command is under way. */
+  #working<T>(work: Promise<T>): Promise<T> {
+    this.#setStatus("review: working…", WORK_STATUS_KEY);
+    return work.finally(() => this.#setStatus(undefined, WORK_STATUS_KEY));
   }
 
   async #guard(work: Promise<unknown>): Promise<void> {

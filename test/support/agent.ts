@@ -1,14 +1,12 @@
-import { join } from "node:path";
+import { OBEDIENT_MODEL } from "../../scripts/harness/paths.ts";
 import { startPi } from "./pi.ts";
-
-const MODEL = ["-e", join(import.meta.dirname, "obedient-model.ts"), "--model", "obedient/agent"];
 
 export const bash = (command) => ["bash", { command }];
 export const write = (path, content) => ["write", { path, content }];
 
 /** Real pi, whose `turn` makes the agent call these tools, one after the other. */
 export function startAgent(place, { args = [], ...options } = {}) {
-  const pi = startPi(place, { ...options, args: [...MODEL, ...args] });
+  const pi = startPi(place, { ...options, args: [...OBEDIENT_MODEL, ...args] });
   const entries = async (type) =>
     (await pi.request({ type: "get_entries" })).entries.filter(
       ({ customType }) => customType === `review-loop/${type}`,

@@ -19,6 +19,7 @@ import { Chat } from "./threads/chat.tsx";
 import { resendDraftsAfterReconnect } from "./threads/comments.ts";
 import { CommentPanel } from "./threads/panel.tsx";
 import { Banners } from "./toolbar/banners.tsx";
+import { followFinishes } from "./toolbar/finish.ts";
 import { Help } from "./toolbar/help.tsx";
 import { keyGroups, listenForKeys } from "./toolbar/keys.ts";
 import { Toolbar } from "./toolbar/toolbar.tsx";
@@ -70,6 +71,7 @@ function App() {
 connectToHost();
 followRounds();
 followProposals();
+followFinishes();
 resendDraftsAfterReconnect();
 listenForKeys();
 effect(() => {

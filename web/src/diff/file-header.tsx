@@ -14,7 +14,7 @@ import { printablePath } from "../../../src/core/text.ts";
 import { openInEditor } from "../decide/commands.ts";
 import { Counts, StatusLetter } from "../files/file-facts.tsx";
 import { isOnProposal } from "../state/navigation.ts";
-import { ignoreWhitespace, preferences, togglePreference } from "../state/preferences.ts";
+import { ignoreWhitespace, isInline, preferences, toggleInline, togglePreference } from "../state/preferences.ts";
 import { files } from "../state/review.ts";
 import { Icon, IconButton } from "../ui/icon.tsx";
 import { commentOnFile, ignoresWhitespace, type Presented, surface } from "./presenter.ts";
@@ -35,7 +35,7 @@ function Path({ path }: { path: string }) {
 }
 
 export function FileHeader({ shown }: { shown: Presented }) {
-  const { inline, fullFile, wrap } = preferences.value;
+  const { fullFile, wrap } = preferences.value;
   const isDiff = Boolean(shown.document?.before && shown.document.after);
   const file = files.value.get(shown.path);
   const difference = file?.[shown.view];
@@ -67,7 +67,7 @@ export function FileHeader({ shown }: { shown: Presented }) {
         <IconButton icon={ArrowDown} label="Next change" keys="j" disabled={!isDiff} onClick={step(1)} />
       </div>
       <div class="tools">
-        <IconButton icon={Rows2} label="Inline" keys="i" pressed={inline} onClick={() => togglePreference("inline")} />
+        <IconButton icon={Rows2} label="Inline" keys="i" pressed={isInline.value} onClick={toggleInline} />
         <IconButton
           icon={UnfoldVertical}
           label="Full file"

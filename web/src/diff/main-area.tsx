@@ -5,7 +5,7 @@ import { UNKNOWN_LINE } from "../../../src/core/proposal.ts";
 import { HunkControls } from "../decide/controls.tsx";
 import { FileHistory } from "../history/file-history.tsx";
 import { isOnProposal, selectedPath, upstreamFiles, view, viewFiles } from "../state/navigation.ts";
-import { preferences } from "../state/preferences.ts";
+import { isInline } from "../state/preferences.ts";
 import { baseline, lastTurn, proposal, settledFiles } from "../state/review.ts";
 import { commentCounts, typingIn } from "../threads/comments.ts";
 import { FileNotes, LineComments } from "../threads/file-comments.tsx";
@@ -23,7 +23,7 @@ function PaneLabels({ shown: { document, view } }: { shown: Presented }) {
   const { before: left, after: right } = paneNamesOf(view);
   if (!document.before || !document.after)
     return <div class="pane-labels">{<span>{document.after ? right : left}</span>}</div>;
-  const isSplit = !preferences.value.inline;
+  const isSplit = !isInline.value;
   return (
     <div class={isSplit ? "pane-labels" : "pane-labels inline"}>
       <span style={isSplit ? { width: `${surface.value?.split.value}px` } : undefined}>{left}</span>

@@ -7,7 +7,7 @@ import { sameEntry } from "../../../src/core/version.ts";
 import { neighbour } from "../files/tree.ts";
 import { ask, Disconnected, reportUnlessDisconnected } from "../state/host.ts";
 import { isOnProposal, round, selectedPath, view } from "../state/navigation.ts";
-import { ignoreWhitespace, preferences, theme } from "../state/preferences.ts";
+import { ignoreWhitespace, isInline, preferences, theme } from "../state/preferences.ts";
 import { applyUpdate, files, greetings } from "../state/review.ts";
 import { showInfo } from "../state/toasts.ts";
 import { comments, startComment } from "../threads/comments.ts";
@@ -57,7 +57,7 @@ export function startPresenting(container: HTMLElement): void {
   const ready = loadMonaco().then((monaco) => {
     const created = new Surface(monaco, container, commentOnLines);
     const options = computed(() => {
-      const { inline, fullFile } = preferences.value;
+      const [inline, { fullFile }] = [isInline.value, preferences.value];
       const wrap = preferences.value.wrap || Boolean(presented.value?.mustWrap);
       return JSON.stringify({ inline, fullFile, wrap, theme: theme.value, ignoreWhitespace: ignoresWhitespace.value });
     });

@@ -7,6 +7,18 @@ import { type LinkState, openTransport, type SendMessage } from "./transport.ts"
 
 export const link = signal<LinkState>("connecting");
 
+/** What the user asked for, while the host is at it. */
+export const underWay = signal<readonly string[]>([]);
+const LONG_WORK: Partial<Record<Command["type"], string>> = {
+  finish: "Finishing the review…",
+  accept: "Accepting…",
+  "plan-revert": "Checking the files…",
+  revert: "Reverting…",
+  undo: "Undoing…",
+  verdict: "Recording the verdict…",
+  compare: "Comparing…",
+};
+
 const waiting = new Map<number, PromiseResolvers>();
 let parts: (readonly ListedFile[])[] = [];
 let lastRequest = 0;
@@ -28,9 +40,16 @@ export function connectToHost(): void {
 
 export function ask<C extends Command>(command: C): Promise<ResultOf<C>> {
   if (link.peek() !== "open") return Promise.reject(new Disconnected());
-  return new Promise((resolve, reject) => {
+  const result = new Promise<ResultOf<C>>((resolve, reject) => {
     waiting.set(++lastRequest, { resolve, reject });
     send({ request: lastRequest, command });
+  });
+  const words = LONG_WORK[command.type];
+  if (!words) return result;
+  underWay.value = [...underWay.peek(), words];
+  // The host takes these one at a time, in order.
+  return result.finally(() => {
+    underWay.value = underWay.peek().slice(1);
   });
 }
 

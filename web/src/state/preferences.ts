@@ -1,4 +1,4 @@
-import { computed, signal } from "@preact/signals";
+import { computed, type ReadonlySignal, signal } from "@preact/signals";
 import { DEFAULT_PREFERENCES, type Preferences } from "../../../src/core/preferences.ts";
 import { ask, reportUnlessDisconnected } from "./host.ts";
 import { storedPreferences } from "./review.ts";
@@ -20,15 +20,31 @@ export function prefer(changes: Partial<Preferences>): void {
   ask({ type: "prefer", preferences: changes }).catch(reportUnlessDisconnected);
 }
 
-export function togglePreference(name: "inline" | "fullFile" | "wrap" | "byRisk"): void {
+export function togglePreference(name: "fullFile" | "wrap" | "byRisk"): void {
   prefer({ [name]: !preferences.value[name] });
 }
 
-const darkQuery = matchMedia("(prefers-color-scheme: dark)");
-const systemTheme = signal<"light" | "dark">(darkQuery.matches ? "dark" : "light");
-darkQuery.addEventListener("change", ({ matches }) => {
-  systemTheme.value = matches ? "dark" : "light";
-});
+function matches(query: string): ReadonlySignal<boolean> {
+  const list = matchMedia(query);
+  const isMatch = signal(list.matches);
+  list.addEventListener("change", () => {
+    isMatch.value = list.matches;
+  });
+  return isMatch;
+}
+
+const isNarrow = matches("(max-width: 1000px)");
+/** Two panes in a narrow window are too small to read, so they are a choice for that window alone. */
+const isSplitAnyway = signal(false);
+export const isInline = computed(() => (isNarrow.value ? !isSplitAnyway.value : preferences.value.inline));
+
+export function toggleInline(): void {
+  if (isNarrow.value) isSplitAnyway.value = !isSplitAnyway.value;
+  else prefer({ inline: !isInline.value });
+}
+
+const isSystemDark = matches("(prefers-color-scheme: dark)");
+const systemTheme = computed(() => (isSystemDark.value ? "dark" : "light"));
 
 export const theme = computed(() =>
   preferences.value.theme === "system" ? systemTheme.value : preferences.value.theme,

@@ -41,7 +41,7 @@ export function Messages({
     <>
       {messages.map(({ from, text, id }, index) => (
         <div key={index} class={`message ${from}`}>
-          {(from === "agent" || index > 0) && <b>{from === "agent" ? "Agent" : "You"}</b>}
+          {(from === "agent" || index > 0 || !anchor) && <b>{from === "agent" ? "Agent" : "You"}</b>}
           {id === undefined ? <Markdown text={text} /> : <Words comment={{ id, text, anchor }} canApply={canApply} />}
         </div>
       ))}

@@ -3,7 +3,7 @@ import { versionsToMark } from "../../../src/core/listing.ts";
 import type { Finished } from "../../../src/core/protocol.ts";
 import { ask, link } from "../state/host.ts";
 import { isOnProposal } from "../state/navigation.ts";
-import { baseline, opened, pendingFiles, settledFiles } from "../state/review.ts";
+import { agent, baseline, opened, pendingFiles, settledFiles } from "../state/review.ts";
 import { clearInfo, showError, showInfo } from "../state/toasts.ts";
 import { words } from "../state/words.ts";
 import { flushDrafts, writtenComments } from "../threads/comments.ts";
@@ -15,6 +15,13 @@ export const isFinishing = signal(false);
 const isResting = signal(false);
 /** The outcome, and the baseline that it made. */
 export const lastFinish = signal<(Finished & { readonly baseline: string | undefined }) | null>(null);
+
+/** What the banner says of the feedback is over once the agent starts on it. */
+export function followFinishes(): void {
+  computed(() => agent.value.isWorking).subscribe((isWorking) => {
+    if (isWorking) lastFinish.value = null;
+  });
+}
 
 export const canFinish = computed(
   () =>

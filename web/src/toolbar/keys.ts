@@ -16,7 +16,7 @@ import { focusFilter, stepFile } from "../files/sidebar.tsx";
 import { showHistory } from "../history/dialog.tsx";
 import { decide } from "../proposal/verdict.ts";
 import { isOnProposal, nextView } from "../state/navigation.ts";
-import { togglePreference, toggleTheme } from "../state/preferences.ts";
+import { toggleInline, togglePreference, toggleTheme } from "../state/preferences.ts";
 import { host } from "../state/review.ts";
 import { toggleChat } from "../threads/chat.tsx";
 import { startReviewNote, togglePanel } from "../threads/panel.tsx";
@@ -104,7 +104,7 @@ const KEY_GROUPS: readonly KeyGroup[] = [
     bindings: [
       { keys: "v", does: "The next view", run: nextView },
       { keys: "o", does: "Riskiest or newest first", run: () => togglePreference("byRisk") },
-      { keys: "i", does: "Inline or side by side", run: () => togglePreference("inline") },
+      { keys: "i", does: "Inline or side by side", run: toggleInline },
       { keys: "e", does: "Full file or changes only", run: () => togglePreference("fullFile") },
       { keys: "w", does: "Wrapped lines", run: () => togglePreference("wrap") },
       { keys: "s", does: "Ignoring whitespace", run: toggleWhitespace, needs: "review" },

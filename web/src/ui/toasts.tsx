@@ -1,6 +1,7 @@
-import { X } from "lucide";
+import { LoaderCircle, X } from "lucide";
+import { underWay } from "../state/host.ts";
 import { dismiss, type Toast, toasts } from "../state/toasts.ts";
-import { IconButton } from "./icon.tsx";
+import { Icon, IconButton } from "./icon.tsx";
 
 export function Toasts() {
   const act = (toast: Toast) => {
@@ -9,6 +10,12 @@ export function Toasts() {
   };
   return (
     <div class="toasts">
+      {underWay.value.length > 0 && (
+        <div class="toast busy" role="status">
+          <Icon icon={LoaderCircle} />
+          <span>{underWay.value[0]}</span>
+        </div>
+      )}
       {toasts.value.map((toast) => (
         <div key={toast} class={`toast ${toast.kind}`} role={toast.kind === "error" ? "alert" : "status"}>
           <span>{toast.text}</span>
