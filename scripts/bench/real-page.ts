@@ -34,7 +34,8 @@ export async function showWindow(window: GlimpseWindow, browser: Browser, scratc
 
 /** Runs `action` in the page, and resolves to the milliseconds until a frame in which `condition` holds is painted. */
 export function painted(page: Page, condition: string, action = ""): Promise<number> {
-  return page.evaluate(`new Promise((resolve) => {
+  return page.evaluate(`new Promise((resolve, reject) => {
+    setTimeout(reject, 60_000, new Error("Nothing was painted."));
     const start = performance.now();
     ${action};
     const look = () => (${condition}) ? setTimeout(() => resolve(performance.now() - start)) : requestAnimationFrame(look);

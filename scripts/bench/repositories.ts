@@ -33,10 +33,10 @@ export function pathOf(file: number): string {
   return `packages/p${Math.floor(file / 1000)}/src/m${Math.floor(file / 25) % 40}/file${file}.ts`;
 }
 
-/** Revision 0 is what is committed. Each later one differs from it in three lines. */
+/** Revision 0 is what is committed. Each later one differs from it in three lines, on the first screen. */
 export function contentOf(file: number, revision: number): string {
   const lines = linesOf(file);
-  if (revision > 0) lines.splice((file + revision) % 60, 3, ...linesOf(file + revision * 1_000_003).slice(0, 3));
+  if (revision > 0) lines.splice((file + revision) % 30, 3, ...linesOf(file + revision * 1_000_003).slice(0, 3));
   return lines.join("");
 }
 

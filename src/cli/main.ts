@@ -76,7 +76,7 @@ waiting(
     .option("--worktree", "the working tree, untracked files included")
     .option("--base <ref>", "what --worktree is compared with (default: HEAD)")
     .option("--proposal <folder>", "whole new files, at their paths in the repository; Apply writes them")
-    .option("--delete <path>", "a file that the proposal deletes; repeatable", each)
+    .option("--delete <path>", "a file that it deletes, from the repository's root; repeatable", each)
     .option("--file <path>", "an unchanged file to comment on; repeatable", each)
     .option("--commit [range]", "a commit, or a range such as main...HEAD")
     .option("-t, --title <text>", "one line about the change")
@@ -128,8 +128,12 @@ command("serve <id>", "run a review's server in the foreground", async (options:
 
 // A reader such as `head` may leave early.
 process.stdout.on("error", (error) => process.exit(hasCode(error, "EPIPE") ? 0 : 1));
-await program.parseAsync().catch((error) => {
+await program.parseAsync().catch(async (error) => {
+  const { STATE } = await import("./places.ts");
   if (process.connected) process.send?.({ error: messageOf(error) });
-  process.stderr.write(`review-loop: ${messageOf(error)}\n`);
+  const isForbidden =
+    error instanceof Error && hasCode(error.cause, "EACCES", "EPERM", "EROFS") && error.message.includes(STATE.path);
+  const hint = isForbidden ? " In a sandbox, set PI_CODING_AGENT_DIR to a folder that may be written." : "";
+  process.stderr.write(`review-loop: ${messageOf(error)}${hint}\n`);
   process.exitCode = 1;
 });

@@ -1,4 +1,5 @@
 import { LIMITS } from "../core/limits.ts";
+import { goesOn } from "../core/proposal.ts";
 import { clearState } from "../review/answers.ts";
 import { ObjectStore } from "../workspace/object-store.ts";
 import { isUp } from "./launch.ts";
@@ -12,7 +13,8 @@ const STORED = ["undo.git", "journal", "objects.git", "turns.git", "folders.git"
 async function describe(session: Session) {
   const state = await clearState(session);
   const { title, round, createdAt = 0 } = state.proposal ?? {};
-  const status = state.verdict?.verdict ?? (unanswered(state).length > 0 ? "discussion" : "pending");
+  const decided = state.verdict?.apply?.applied === false ? "conflict" : state.verdict?.verdict;
+  const status = decided ?? (unanswered(state).length > 0 ? "discussion" : "pending");
   const { root } = await session.about();
   return { session: session.id, status, title, round, workspace: root, openedAt: new Date(createdAt).toISOString() };
 }
@@ -27,8 +29,8 @@ export async function clean({ all, stored, ...where }: Where & { all?: boolean; 
   const [removed, kept]: [string[], string[]] = [[], []];
   for (const session of await Session.all(where)) {
     const { verdict } = await clearState(session);
-    const isOver = verdict !== null && verdict.verdict !== "request_changes";
-    const goes = all || isOver || (session.logStats.mtimeMs < oldest && !(await isUp(await session.server())));
+    const goes =
+      all || !goesOn(verdict) || (session.logStats.mtimeMs < oldest && !(await isUp(await session.server())));
     if (goes) await session.folder.remove("");
     (goes ? removed : kept).push(session.id);
   }

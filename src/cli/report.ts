@@ -19,13 +19,16 @@ export async function report(session: Session) {
     if (!proposal || proposal.changes.length + proposal.files.length === 0)
       throw new Error(`The review is damaged, or was sealed with another key than the one in ${STATE.path}.`);
     if (!verdict) return { status: "discussion", session: session.id, comments: await discussionRemarks(state, blobs) };
+    await session.markReported(proposal.id);
+    const isApproved = verdict.verdict === "approve" && verdict.apply?.applied !== false;
     return {
       verdict: verdict.verdict,
       ...(await verdictRemarks(state, blobs)),
       session: session.id,
       round: proposal.round,
       apply: verdict.apply,
-      chunks: verdict.chunks && (await withPatches(verdict.chunks, proposal, session, blobs)),
+      chunks: isApproved ? verdict.chunks && (await withPatches(verdict.chunks, proposal, session, blobs)) : undefined,
+      unticked: isApproved ? undefined : verdict.chunks?.skipped,
     };
   } finally {
     workspace.close();

@@ -65,13 +65,24 @@ export class Session {
   }
 
   async about(): Promise<About> {
-    return (await this.folder.readJson("review.json", About)) as About;
+    const about = await this.folder.readJson("review.json", About);
+    if (!about) throw new Error(`The review ${this.id} has been deleted.`);
+    return about;
   }
 
   async save(about: Omit<About, "version">): Promise<void> {
     // It may be inside the workspace.
     await this.folder.write(".gitignore", "*\n", false);
     await this.folder.write("review.json", JSON.stringify({ version: 1, ...about }));
+  }
+
+  /** Notes that the agent has been given the verdict on this proposal. */
+  markReported(proposal: string): Promise<void> {
+    return this.folder.write("reported.json", JSON.stringify(proposal), false);
+  }
+
+  async wasReported(proposal: string): Promise<boolean> {
+    return (await this.folder.readJson("reported.json", v.string())) === proposal;
   }
 
   /** The one that was started last, which may be dead. */

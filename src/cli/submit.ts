@@ -2,6 +2,7 @@ import { clearState } from "../review/answers.ts";
 import { ChangeReader } from "../review/changes.ts";
 import { ReviewLog } from "../review/log.ts";
 import { Intake, logProposal, type Submission } from "../review/submission.ts";
+import { TickFiles } from "../review/ticks.ts";
 import { readWindowSettings } from "../window/open.ts";
 import { typedPath } from "../workspace/names.ts";
 import { Workspace } from "../workspace/workspace.ts";
@@ -41,11 +42,19 @@ export async function submit(patch: string | undefined, options: SubmitOptions):
     const { root } = id === undefined ? workspace : await session.about();
     if (root !== workspace.root) throw new Error(`The review ${id} is of ${root}. Run the command there.`);
     const log = await new ReviewLog(session, workspace, STATE).replay();
+    if (log.state.verdict && !(await session.wasReported(log.state.verdict.proposal)))
+      throw new Error(`The user has decided the last round. Read that first, with result ${id}.`);
     const answers = await repliesTo(await clearState(session), replies);
-    const submission = await read(patch, options, new ChangeReader(workspace, STATE));
+    const reader = new ChangeReader(workspace, STATE);
+    const submission = await read(patch, options, reader);
     await session.save({ root, port: options.port ?? 0, open: options.open });
     await logAll(session, answers);
-    const logged = await logProposal(log, submission, options.title, log.state.proposal);
+    const logged = await logProposal(
+      { log, blobs: reader.blobs, tickFiles: new TickFiles(STATE) },
+      submission,
+      options.title,
+      log.state.proposal,
+    );
     await ensureServer(session, logged.id, options.open).catch(async (error) => {
       if (id !== undefined) throw new Error(`${error.message} The round is saved: go on with wait ${id}.`);
       await session.folder.remove("");

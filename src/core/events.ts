@@ -98,7 +98,7 @@ export class ReviewState {
         this.#addTurn(event.turn);
         return true;
       case "proposal":
-        [this.proposal, this.verdict, this.discussed] = [event.proposal, null, []];
+        [this.proposal, this.verdict, this.discussed] = [event.proposal, null, this.undecided ? this.discussed : []];
         return true;
       case "verdict":
         this.#send(event.verdict.threads);

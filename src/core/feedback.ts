@@ -66,13 +66,14 @@ export function writeFeedback(
 export function writeVerdict({ verdict, apply, chunks }: Verdict, feedback: string): string {
   const outcome = () => {
     if (verdict === "reject") return "I rejected your proposal. Nothing was written. Do not make these changes.";
+    const lines = chunks?.skipped.map(describeSkipped) ?? [];
+    const unticked = lines.length > 0 ? ` I unticked these hunks:\n${listed(lines)}` : "";
     if (verdict !== "approve")
-      return "I request changes to your proposal. Nothing was written. Propose again, with every file that is to change.";
+      return `I request changes to your proposal. Nothing was written. Propose again, with every file that is to change.${unticked}`;
     if (!apply?.applied)
       return `I approved your proposal, but it was not applied. ${describeConflicts(apply?.conflicts ?? [])} Read the files again, and propose anew.`;
     const written = `${plural(apply.wrote.length, "file")} written; do not write them again.`;
     if (!chunks) return `I applied your proposal: ${written}`;
-    const lines = chunks.skipped.map(describeSkipped);
     return `I applied ${chunks.applied} of your ${chunks.total} hunks: ${written} Leave out the others:\n${listed(lines)}`;
   };
   return printable(`${outcome()}\n\n${feedback}`.trim());

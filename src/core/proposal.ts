@@ -13,21 +13,6 @@ export const ProposalHead = v.object({
   source: v.picklist(["contents", "worktree", "patch", "commit", "files"]),
 });
 
-export const ProposalBody = v.object({
-  changes: v.array(StoredChange),
-  /** How it differs from the round before. */
-  revised: v.array(StoredChange),
-  /** Unchanged files to comment on. */
-  files: v.array(WorkspacePath),
-  /** Files of which a patch's hunks are all that is known. Every other line is `UNKNOWN_LINE`. */
-  excerpts: v.array(WorkspacePath),
-});
-
-/** Changes that an agent offers, and that wait for the user's verdict. */
-export type Proposal = v.InferOutput<typeof ProposalHead> & v.InferOutput<typeof ProposalBody>;
-
-export const UNKNOWN_LINE = "⋯";
-
 /** What the user has ticked of one file. */
 export const Ticks = v.object({
   path: WorkspacePath,
@@ -42,6 +27,23 @@ export type Ticks = v.InferOutput<typeof Ticks>;
 export function isAllKept({ isKept, hunks }: Ticks): boolean {
   return isKept && hunks.every((hunk) => hunk.isKept);
 }
+
+export const ProposalBody = v.object({
+  changes: v.array(StoredChange),
+  /** How it differs from the round before. */
+  revised: v.array(StoredChange),
+  /** Unchanged files to comment on. */
+  files: v.array(WorkspacePath),
+  /** Files of which a patch's hunks are all that is known. Every other line is `UNKNOWN_LINE`. */
+  excerpts: v.array(WorkspacePath),
+  /** What it starts with: the files that were opened or unticked in the round before. */
+  ticks: v.array(Ticks),
+});
+
+/** Changes that an agent offers, and that wait for the user's verdict. */
+export type Proposal = v.InferOutput<typeof ProposalHead> & v.InferOutput<typeof ProposalBody>;
+
+export const UNKNOWN_LINE = "⋯";
 
 /** A hunk that was unticked. `hunk` counts from zero in its file, and lines from one. */
 export const Skipped = v.object({
@@ -82,3 +84,8 @@ export const VerdictBody = v.object({
 
 export type Verdict = v.InferOutput<typeof VerdictHead> & v.InferOutput<typeof VerdictBody>;
 export type Chunks = NonNullable<Verdict["chunks"]>;
+
+/** Whether another round is to be expected. */
+export function goesOn(verdict: Verdict | null): boolean {
+  return !verdict || verdict.verdict === "request_changes" || verdict.apply?.applied === false;
+}

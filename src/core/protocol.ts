@@ -210,7 +210,7 @@ export interface Summary {
   readonly applied?: readonly string[];
   readonly comparison?: Comparison | null;
   readonly proposal?: ProposalSummary | null;
-  /** Those of an earlier page. */
+  /** As a page last left them. */
   readonly ticks?: { readonly proposal: string; readonly files: readonly Ticks[] };
   readonly moves: readonly Move[];
   readonly offer: Offer | null;

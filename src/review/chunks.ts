@@ -1,7 +1,10 @@
 import { diffLines, type Hunk, lengthOf } from "../core/diff.ts";
+import { messageOf } from "../core/errors.ts";
 import { LIMITS } from "../core/limits.ts";
+import { folderOf } from "../core/paths.ts";
 import { type Chunks, isAllKept, type Proposal, type Skipped, type Ticks } from "../core/proposal.ts";
 import type { Choice } from "../core/protocol.ts";
+import { flip } from "../core/splice.ts";
 import { printablePath } from "../core/text.ts";
 import { type Entry, hasBytes } from "../core/version.ts";
 import { mapPaced, paced } from "../workspace/pace.ts";
@@ -38,7 +41,6 @@ export async function chunksOf(
   const files = await mapPaced([...ticks, ...others], async (file) => {
     const choice = choiceOf(file);
     const { path, from = path } = file;
-    const kept = file.hunks.filter(({ isKept }) => isKept);
     const isWhole = file.hunks.length === 0;
     const hunks = isWhole ? await hunksOf(choice, blobs) : file.hunks;
     const skipped = hunks.flatMap((hunk, at) =>
@@ -54,7 +56,11 @@ export async function chunksOf(
     if (file.isKept) {
       const { before: left, after: right } = sides ?? {};
       if (!left || !right) throw noHunks();
-      const bytes = await paced(() => applyHunks(left.bytes, right.bytes, kept));
+      // From the proposal back, so that it keeps what has no tick, such as its line ends.
+      const unticked = file.hunks.filter(({ isKept }) => !isKept).map(flip);
+      const bytes = await paced(() => applyHunks(right.bytes, left.bytes, unticked)).catch((cause) => {
+        throw new Error(`${printablePath(path)}: ${messageOf(cause)}`, { cause });
+      });
       after = await intake.keep(path, { bytes, mode: right.mode });
     }
     const home = file.isKept ? path : from;
@@ -63,6 +69,14 @@ export async function chunksOf(
     return { count: hunks.length, skipped };
   });
 
+  for (const { path, after } of taken.values()) {
+    for (let folder = folderOf(path); after && folder !== ""; folder = folderOf(folder)) {
+      if (taken.get(folder)?.after)
+        throw new Error(
+          `${printablePath(folder)} cannot be both a file and a folder. Tick it as ${printablePath(path)} is.`,
+        );
+    }
+  }
   const total = files.reduce((sum, { count }) => sum + count, 0);
   const skipped = files.flatMap((file) => file.skipped);
   const dropped = changes.map(({ path, after }) => ({ path, before: after, after: taken.get(path)?.after ?? null }));

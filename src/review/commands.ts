@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { LIMITS } from "../core/limits.ts";
 import { isWorkspacePath } from "../core/paths.ts";
 import type { Preferences } from "../core/preferences.ts";
-import type { Command, FileVersion, Summary, Update } from "../core/protocol.ts";
+import type { Command, FileVersion, Update } from "../core/protocol.ts";
 import { printablePath } from "../core/text.ts";
 import type { Draft } from "../core/thread.ts";
 import { hasBytes } from "../core/version.ts";
@@ -38,7 +38,6 @@ export interface Parts {
   readonly publish: (update: Update) => void;
   readonly publishComments: () => void;
   /** For the pages that connect from now on. */
-  readonly remember: (summary: Partial<Summary>) => void;
   readonly prefer: (changes: Partial<Preferences>) => void;
   readonly close: () => void;
 }
@@ -99,7 +98,7 @@ export class Commands {
         this.#checkListed(command.part?.path, command.part?.from);
         return mutate(() => decisions.accept(command));
       case "tick":
-        return enqueue(async () => this.#parts.remember({ ticks: await proposals.tick(command) }));
+        return enqueue(async () => this.#parts.publish({ summary: { ticks: await proposals.tick(command) } }));
       case "verdict":
         return mutate(() => proposals.decide(command));
       case "discuss":

@@ -161,6 +161,7 @@ export async function decodeEntry({ type, data }: LogEntry, key: Key | null): Pr
         revised: [],
         files: [],
         excerpts: [],
+        ticks: [],
       };
       return { event: { type: "proposal", proposal: { ...clear, ...body } } };
     }

@@ -32,5 +32,8 @@ export function applyHunks(before: Buffer, after: Buffer, hunks: readonly Hunk[]
   };
   const [target, source] = [linesOf(before, a), linesOf(after, b)];
   if (!fit(hunks, target.length, source.length)) throw new Error("Those hunks are not in these versions of the file.");
-  return ordered(Buffer.from(markOf(a) + splice(target, source, hunks), form));
+  // Between files that each have one kind of line end, lines take that of their new file.
+  const adapts = a.lineEnds && a.lineEnds !== "mixed" && b.lineEnds !== "mixed";
+  const lines = adapts ? source.map(({ text, end }) => ({ text, end: end && (target[0]?.end ?? end) })) : source;
+  return ordered(Buffer.from(markOf(a) + splice(target, lines, hunks), form));
 }

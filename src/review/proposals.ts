@@ -1,6 +1,5 @@
-import * as v from "valibot";
 import { writeFeedback, writeVerdict } from "../core/feedback.ts";
-import { type Chunks, type Proposal, Ticks, type Verdict } from "../core/proposal.ts";
+import { type Chunks, goesOn, type Proposal, type Verdict } from "../core/proposal.ts";
 import type { Command, Summary } from "../core/protocol.ts";
 import { mapPaced } from "../workspace/pace.ts";
 import type { StateFolder } from "../workspace/state-folder.ts";
@@ -15,6 +14,7 @@ import type { Host } from "./host.ts";
 import type { LiveViews } from "./live.ts";
 import { stateOf } from "./sides.ts";
 import { Intake, logProposal } from "./submission.ts";
+import { TickFiles } from "./ticks.ts";
 
 export interface ProposalContext {
   readonly workspace: Workspace;
@@ -25,38 +25,38 @@ export interface ProposalContext {
   readonly folder: StateFolder;
 }
 
-function ticksFile(proposal: string): string {
-  return `ticks/${proposal}.json`;
-}
-
 /** The life of a proposal, from its offer to its verdict. Run one method at a time. */
 export class Proposals {
   readonly #context: ProposalContext;
+  readonly #tickFiles: TickFiles;
 
   constructor(context: ProposalContext) {
     this.#context = context;
+    this.#tickFiles = new TickFiles(context.folder);
   }
 
   /** It is the next round unless the last one was applied, rejected or withdrawn. */
   async offer(files: ReadonlyMap<string, FileState | null>, title?: string): Promise<void> {
     const { workspace, views } = this.#context;
     const { proposal, verdict } = views.log.state;
-    const goesOn = !verdict || verdict.verdict === "request_changes" || verdict.apply?.applied === false;
     const submission = await new Intake(workspace, views.turnStore).contents(files);
-    await logProposal(views.log, submission, title, goesOn ? proposal : null);
+    await logProposal(
+      { log: views.log, blobs: views.blobs, tickFiles: this.#tickFiles },
+      submission,
+      title,
+      goesOn(verdict) ? proposal : null,
+    );
     await views.refresh();
   }
 
-  /** Kept so that a reload or a restart does not tick again what the user has unticked. */
   async tick({ proposal, ticks }: Command & { type: "tick" }): Promise<Summary["ticks"]> {
-    await this.#context.folder.write(ticksFile(this.#undecided(proposal).id), JSON.stringify(ticks));
+    await this.#tickFiles.write(this.#undecided(proposal), ticks);
     return { proposal, files: ticks };
   }
 
   async storedTicks(): Promise<Summary["ticks"]> {
-    const proposal = this.#context.views.log.state.undecided?.id;
-    const files = proposal && (await this.#context.folder.readJson(ticksFile(proposal), v.array(Ticks)));
-    return files ? { proposal, files } : undefined;
+    const proposal = this.#context.views.log.state.undecided;
+    return proposal ? { proposal: proposal.id, files: await this.#tickFiles.read(proposal) } : undefined;
   }
 
   async decide({ verdict: decision, ticks, proposal: id }: Command & { type: "verdict" }): Promise<void> {
@@ -68,29 +68,30 @@ export class Proposals {
     const threads = await takePending(comments, views, host);
     const canReply = threads.length > 0 && host.enableReplies();
     const feedback = writeFeedback(await placeThreads(threads, views), [], canReply);
-    const chunks = isApproved ? await chunksOf(proposal, ticks, workspace, views) : undefined;
+    await this.#tickFiles.write(proposal, ticks);
+    const chunks = decision === "reject" ? undefined : await chunksOf(proposal, ticks, workspace, views);
     const apply = isApproved && proposal.source === "contents" ? await this.#apply(proposal, chunks) : undefined;
     const ids = threads.map((thread) => thread.id);
     const verdict = { proposal: id, createdAt: Date.now(), verdict: decision, threads: ids, apply, chunks };
     await views.log.append({ event: { type: "verdict", verdict } });
     host.decided(verdict, writeVerdict(verdict, feedback));
     for (const thread of ids) comments.sync(thread);
-    await this.#close(id);
+    await this.#close(proposal, verdict);
   }
 
   /** Its comments stay unsent. */
   async withdraw(): Promise<void> {
     const { log } = this.#context.views;
-    const proposal = log.state.undecided?.id;
+    const proposal = log.state.undecided;
     if (!proposal) return;
-    const verdict: Verdict = { proposal, createdAt: Date.now(), verdict: "withdrawn", threads: [] };
+    const verdict: Verdict = { proposal: proposal.id, createdAt: Date.now(), verdict: "withdrawn", threads: [] };
     await log.append({ event: { type: "verdict", verdict } });
-    await this.#close(proposal);
+    await this.#close(proposal, verdict);
   }
 
-  async #close(proposal: string): Promise<void> {
+  async #close(proposal: Proposal, verdict: Verdict): Promise<void> {
     await this.#context.views.refresh();
-    await this.#context.folder.remove(ticksFile(proposal));
+    if (!goesOn(verdict)) await this.#tickFiles.remove(proposal);
   }
 
   async #apply({ id, changes }: Proposal, chunks?: Chunks): Promise<Verdict["apply"]> {

@@ -149,7 +149,6 @@ export class Review {
       mutate: (work) => this.#mutate(work),
       publish: (update) => this.#publish(update),
       publishComments: () => this.#publishComments(),
-      remember: (summary) => this.#pages.remember(summary),
       prefer: (changes) => this.#prefer(changes),
       close: options.onCloseRequest,
     });

@@ -10,7 +10,9 @@ import type { ObjectStore } from "../workspace/object-store.ts";
 import { mapPaced } from "../workspace/pace.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 import { type FileState, readPresent } from "../workspace/writer.ts";
+import type { Blobs } from "./blobs.ts";
 import type { ReviewLog } from "./log.ts";
+import { carryTicks, type TickFiles } from "./ticks.ts";
 
 /** A proposal on its way into the log. Its blobs are stored, or in the repository. */
 export interface Submission
@@ -39,6 +41,7 @@ export class Intake {
   }
 
   async check(path: string): Promise<void> {
+    if (path === "") throw new Error("The workspace is a folder. Name files in it.");
     if (!isWorkspacePath(path)) throw new Error(`${printablePath(path)} is outside the workspace, or in .git.`);
     const reader = new DiskReader(this.workspace);
     for (let folder = folderOf(path); folder !== ""; folder = folderOf(folder)) {
@@ -95,7 +98,7 @@ export function differs({ before, after }: Change): boolean {
 
 /** `previous` is the round before it, if it is not the first. */
 export async function logProposal(
-  log: ReviewLog,
+  { log, blobs, tickFiles }: { log: ReviewLog; blobs: Blobs; tickFiles: TickFiles },
   { leftOut, ...submission }: Submission,
   title: string | undefined,
   previous: Proposal | null,
@@ -104,7 +107,8 @@ export async function logProposal(
   const now = new Set(submission.changes.map(({ path }) => path));
   const kept = submission.changes.map(({ path, before, after }) => {
     const last = earlier.get(path);
-    return { path, before: last ? last.after : before, after };
+    // If the file itself has changed since, only the whole change shows what would be lost of that.
+    return { path, before: last && sameEntry(last.before, before) ? last.after : before, after };
   });
   const gone = await mapPaced(earlier.values(), async ({ path, before, after }) =>
     now.has(path) ? [] : { path, before: after, after: leftOut ? await leftOut(path) : before },
@@ -117,8 +121,12 @@ export async function logProposal(
     revised: earlier.size > 0 && now.size > 0 ? [...kept, ...gone.flat()].filter(differs) : [],
     files: [],
     excerpts: [],
+    ticks: previous
+      ? await carryTicks(await tickFiles.read(previous), previous.changes, submission.changes, blobs)
+      : [],
     ...submission,
   };
   await log.append({ event: { type: "proposal", proposal } });
+  if (previous) await tickFiles.remove(previous);
   return proposal;
 }

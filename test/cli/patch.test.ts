@@ -182,6 +182,10 @@ test.each([
   ["a rename from outside", "diff --git a/../x b/y\nrename from ../x\nrename to y\n", /outside the workspace/],
   ["a hunk that is cut short", "--- a/a\n+++ b/a\n@@ -1,3 +1,3 @@\n-1\n", /damaged/],
   ["a hunk without numbers", "--- a/a\n+++ b/a\n@@\n-1\n+2\n", /damaged|not a unified diff/],
+  ["a diff that ends after a header", "diff --git a/a b/a\nindex 1234567..89abcde 100644\n", /hunks are missing/],
+  ["diff -r without -N", `Only in new: b\n${hunk("a")}`, /diff -ruN/],
+  ["a submodule's log", `${hunk("a")}Submodule lib 1234567..89abcde:\n  > More\n`, /submodule=short/],
+  ["colour over colour", `\x1b[1m${hunk("a").replace("+2", "\x1b[32m+2\x1b[31m\x1b[m")}`, /--no-color/],
   ["a merge's combined diff", "diff --cc a\n", /combined diff/],
 ])("%s is refused with its cause", async (_, patch, cause) => {
   await expect((await readerIn(workspace({ a: "1\n" })))(patch)).rejects.toThrow(cause);

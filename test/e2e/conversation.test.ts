@@ -38,7 +38,7 @@ test("comment, discuss, answer, finish, fix and reply, resolve, resume", async (
   const thread = threadOf(page, 1);
   await thread.locator("code", { hasText: "x-forwarded-for" }).waitFor();
   expect(await questionsOf(pi)).toEqual([
-    expect.stringMatching(/Change nothing.*review_reply.*\n\n#1 src\/server.ts:27 \(current\)\n.*\nCan a client/),
+    expect.stringMatching(/Change nothing.*review_reply.*\n\n#1 src\/server.ts:27 \(current\)\n.*\n\nCan a client/),
   ]);
   expect((await page.paths()).length).toBe(4);
 

@@ -209,6 +209,34 @@ test("a working tree goes through a discussion and two rounds with replies, and 
   expect([repo.read("a"), repo.read("untracked")]).toEqual([edited(BASE, 30), "new\n"]);
 });
 
+test("the next round keeps what was unticked in any tab, and shows an edit of the user's that it would erase", async () => {
+  const crlf = (text) => text.replaceAll("\n", "\r\n");
+  const place = workspace({ a: crlf(BASE), b: "1\n", c: BASE });
+  const { repo } = place;
+  repo.write(staged({ a: edited(BASE, 3, 15), b: "2\n", c: edited(BASE, 3) }));
+  const cli = cliIn(place);
+  const first = cli(["review", "--proposal", "../new"]);
+  const [page, other] = [await pageOf(first), await pageOf(first)];
+  await other.getByRole("checkbox", { name: "Keep hunk 2" }).waitFor();
+  await page.getByRole("checkbox", { name: "Keep hunk 2" }).click();
+  await page.open("b");
+  await page.getByRole("checkbox", { name: "Include file" }).click();
+  await other.button("Apply 2 of 4").waitFor();
+  await other.button("Request changes").click();
+  const { session, unticked } = (await first).json;
+  expect(unticked.map(({ file, newLine }) => `${file}:${newLine}`).sort()).toEqual(["a:15", "b:1"]);
+
+  repo.write({ c: edited(BASE, 20), "../new/a": `top\n${edited(BASE, 3, 15)}` });
+  const second = cli(["review", "--proposal", "../new", "-s", session]);
+  const next = await pageOf(second);
+  await expect.poll(next.paths).toEqual(["a", "c"]);
+  await next.open("c");
+  await expect.poll(() => next.code("left")).toContain("edit 20");
+  await next.button("Apply 4 of 6").click();
+  await second;
+  expect([repo.read("a"), repo.read("b")]).toEqual([`top\n${edited(BASE, 3)}`, "1\n"]);
+});
+
 test("comments on unchanged files come back as the spec, in a folder that is no repository", async () => {
   const place = workspace({ "src/a": BASE });
   rmSync(join(place.repo.root, ".git"), { recursive: true });

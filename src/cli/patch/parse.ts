@@ -28,6 +28,21 @@ const NOTHING = "/dev/null";
 /** `diff -N` dates a file that is not there to the epoch, in the local time. */
 const EPOCH = /^(1970-01-01|1969-12-31) /;
 
+const INCOMPLETE: [RegExp, string][] = [
+  [/^diff --(cc|combined) /m, "That is the combined diff of a merge. Give a diff against one parent."],
+  [/^Only in .+: /m, "The diff only names some files, without their lines. Make it with diff -ruN."],
+  [/^Submodule .+ \w+\.\.+\w+/m, "The diff only describes a submodule's change. Make it with --submodule=short."],
+];
+const COLOUR = "\x1b\\[[\\d;]*m";
+const IN_COLOUR = new RegExp(`^${COLOUR}(diff|---) `, "m");
+/** Git starts a colour only at the start of a line, or right after another. */
+const OWN_COLOUR = new RegExp(`^${COLOUR}[+-].*(?<!${COLOUR})\x1b\\[[\\d;]+m`, "m");
+
+function withoutColour(text: string): string {
+  if (OWN_COLOUR.test(text)) throw new Error("The diff is in colour, and so are its files. Make it with --no-color.");
+  return stripVTControlCharacters(text);
+}
+
 export function parse(input: Buffer): FilePatch[] {
   if (input.length > LIMITS.patch) throw new Error(`The patch is larger than ${LIMITS.patch / 2 ** 20} MiB.`);
   // Windows PowerShell writes UTF-16.
@@ -35,13 +50,11 @@ export function parse(input: Buffer): FilePatch[] {
   const encoding = isUtf8(bytes) ? "utf8" : "latin1";
   let text = bytes.toString(encoding).replace(/^(\ufeff|\xef\xbb\xbf)/, "");
   if (text.trim() === "") throw new Error("The diff is empty.");
-  // biome-ignore lint/suspicious/noControlCharactersInRegex: a coloured header starts with one
-  if (/^\x1b\[[\d;]*m(diff|---) /m.test(text)) text = stripVTControlCharacters(text);
+  if (IN_COLOUR.test(text)) text = withoutColour(text);
   if (/^\+\+\+ [^\n]*\r\n@@|^diff --git [^\n]*\r\n/m.test(text)) text = text.replaceAll("\r\n", "\n");
-  if (/^diff --(cc|combined) /m.test(text))
-    throw new Error("That is the combined diff of a merge. Give a diff against one parent.");
   // The mail around each commit of `git format-patch` may have lines that look like a diff's.
   text = text.replace(/^From [0-9a-f]{40,64} .*?(?=^diff --git )/gms, "").replace(/^-- ?\n\d+\.\d+.*$/gm, "");
+  for (const [pattern, cause] of INCOMPLETE) if (pattern.test(text)) throw new Error(cause);
 
   const files = text.split(/(?<=^|\n)(?=diff --git )/).flatMap((section) => {
     try {
@@ -61,7 +74,17 @@ export function parse(input: Buffer): FilePatch[] {
   const binaries = /^diff --git /m.test(text) ? [] : [...text.matchAll(/^Binary files (.+) and (.+) differ$/gm)];
   files.push(...binaries.map(([, before = "", after = ""]) => ({ ...plainFile(before, after), binary: "" })));
   if (files.length === 0) throw new Error("The input is not a unified diff, as git diff or diff -u prints it.");
-  return files;
+  if (encoding === "utf8") return files;
+  // One file's lines are not UTF-8, but the names may be.
+  const named = (name: string) => {
+    const raw = Buffer.from(name, "latin1");
+    return isUtf8(raw) && raw.toString("latin1") === name ? String(raw) : name;
+  };
+  return files.map(({ names, source, ...rest }) => ({
+    ...rest,
+    names: names.map(named),
+    source: source && { ...source, path: named(source.path) },
+  }));
 }
 
 function inBytes(hunk: StructuredPatchHunk, encoding: BufferEncoding): StructuredPatchHunk {
@@ -110,6 +133,10 @@ function fromGit(part: StructuredPatch, section: string): FilePatch {
     (part.isBinary ? "" : undefined);
   const modes = [modeOf(part.oldMode), modeOf(part.newMode)] as const;
   const file = { isGit: true, isCreate, isDelete, modes, ids: [before, after] as const, hunks, binary };
+  const isEmptyFile = /^(e69de29|473a0f4)/.test(after ?? "");
+  const needsLines =
+    before === undefined ? !(isRename || isCopy || isCreate || part.newMode) : !(isCreate && isEmptyFile);
+  if (needsLines && !isDelete && hunks.length === 0 && binary === undefined) throw new Error("its hunks are missing.");
   if (isRename || isCopy) {
     // From the head alone, the names come with a/ and b/ whatever the patch has.
     const [{ oldFileName = "", newFileName = "" } = {}] = parsePatch(head);

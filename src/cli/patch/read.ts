@@ -92,7 +92,8 @@ async function versionsOf(
   const named = Buffer.from(`${UNKNOWN_LINE} ${from}\n`);
   const sides =
     whole ?? (hasBinary ? undefined : hunks.flat().length > 0 || last.isDelete ? excerptOf(hunks) : [named, named]);
-  if (!sides && !hasBinary) throw new Error(`The hunks of ${printablePath(to)} do not follow from each other.`);
+  if (!sides && !hasBinary)
+    throw new Error(`The hunks of ${printablePath(to)} do not follow from each other. Give commits oldest first.`);
 
   const entryOf = async (path: string, side: 0 | 1, mode: typeof usual): Promise<Entry> => {
     const bytes = sides?.[side];

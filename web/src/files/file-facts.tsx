@@ -121,7 +121,7 @@ export function FileFacts({ file, view, folder }: { file: ListedFile; view: View
   const isUnread = isOfDisk
     ? file.reviewed && attentionOf(file) !== "opened"
     : view === tab.value && !seenOfProposal.value.has(file.path);
-  const ticked = view === "proposal" && tickedOf(file);
+  const ticked = isOnProposal.value && file.proposal && tickedOf(file);
   const size = sizeOf(file, view);
   const risk = notableRisk(file, view);
   return (

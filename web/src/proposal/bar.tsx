@@ -1,11 +1,11 @@
 import { GitPullRequestArrow } from "lucide";
 import type { Proposal } from "../../../src/core/proposal.ts";
 import { plural } from "../../../src/core/text.ts";
-import { isOnProposal, switchView, tab } from "../state/navigation.ts";
-import { files, proposal } from "../state/review.ts";
+import { isOnProposal, switchView } from "../state/navigation.ts";
+import { proposal } from "../state/review.ts";
 import { writtenComments } from "../threads/comments.ts";
 import { Icon, once } from "../ui/icon.tsx";
-import { tally } from "./ticks.ts";
+import { proposedFiles, tally } from "./ticks.ts";
 import { canApply, canDecide, decide, seenOfProposal } from "./verdict.ts";
 import "./proposal.css";
 
@@ -18,7 +18,7 @@ const SOURCES: Record<Proposal["source"], { title: string; applying: string }> =
 };
 
 function Unseen() {
-  const all = [...files.value.values()].filter((file) => file[tab.value]);
+  const all = proposedFiles.value;
   const unseen = all.filter(({ path }) => !seenOfProposal.value.has(path)).length;
   return (
     <span class="progress">

@@ -1,15 +1,18 @@
-import { computed, signal } from "@preact/signals";
+import { computed, effect, signal, untracked } from "@preact/signals";
 import type { Hunk } from "../../../src/core/diff.ts";
 import type { ListedFile } from "../../../src/core/listing.ts";
 import { isAllKept, type Ticks } from "../../../src/core/proposal.ts";
 import { ask, reportUnlessDisconnected } from "../state/host.ts";
-import { files, proposal, storedTicks } from "../state/review.ts";
+import { files, greetings, proposal, storedTicks } from "../state/review.ts";
 
 const own = signal<{ readonly proposal: string; readonly files: readonly Ticks[] } | undefined>(undefined);
 
 /** By path, for the files of the proposal that were opened or unticked. */
 export const ticks = computed(() => {
-  const known = [own.value, storedTicks.value].find((one) => one?.proposal === proposal.value?.id)?.files ?? [];
+  const known =
+    [own.value, storedTicks.value].find((one) => one?.proposal === proposal.value?.id)?.files ??
+    proposal.value?.ticks ??
+    [];
   const isListed = ({ path, from }: Ticks) => {
     const difference = files.value.get(path)?.proposal;
     return difference !== undefined && difference.from === from;
@@ -48,11 +51,27 @@ function put(changed: readonly Omit<Ticks, "from">[]): void {
   own.value = { proposal: proposal.peek()?.id ?? "", files: [...next.values()] };
 }
 
+/** While there are any, what the host sends is this page's own, or older than that. */
+let storing = 0;
+
 export function storeTicks(): void {
   const id = proposal.peek()?.id;
   if (id === undefined || own.peek()?.proposal !== id) return;
-  const unticked = [...ticks.peek().values()].filter((one) => !isAllKept(one));
-  ask({ type: "tick", proposal: id, ticks: unticked }).catch(reportUnlessDisconnected);
+  storing++;
+  ask({ type: "tick", proposal: id, ticks: [...ticks.peek().values()] })
+    .catch(reportUnlessDisconnected)
+    .finally(() => storing--);
+}
+
+/** Takes over the ticks of another window. After a reconnect it is this one's that count, as they may be unsent. */
+export function followTicks(): void {
+  let greeted = 0;
+  effect(() => {
+    const [greeting, stored] = [greetings.value, storedTicks.value];
+    if (greeting !== greeted) untracked(storeTicks);
+    else if (stored && storing === 0) own.value = undefined;
+    greeted = greeting;
+  });
 }
 
 /** From here on, the file's hunks are those that are drawn. */

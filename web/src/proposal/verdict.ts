@@ -4,11 +4,12 @@ import type { DECISIONS } from "../../../src/core/proposal.ts";
 import { hunks } from "../decide/hunks.ts";
 import { presented } from "../diff/presenter.ts";
 import { ask, link } from "../state/host.ts";
-import { greetings, host, lastProposal, proposal } from "../state/review.ts";
+import { files, host, lastProposal, proposal } from "../state/review.ts";
 import { showError, showInfo } from "../state/toasts.ts";
-import { flushDrafts } from "../threads/comments.ts";
+import { flushDrafts, listedComments } from "../threads/comments.ts";
+import { startReviewNote } from "../threads/panel.tsx";
 import { isFinishing } from "../toolbar/finish.ts";
-import { noteDrawn, storeTicks, tally, ticks } from "./ticks.ts";
+import { followTicks, noteDrawn, tally, ticks } from "./ticks.ts";
 
 type Decision = (typeof DECISIONS)[number];
 
@@ -27,6 +28,11 @@ const TOLD: Record<Decision, string> = {
 export async function decide(verdict: Decision): Promise<void> {
   const id = proposal.value?.id;
   if (id === undefined || !(verdict === "approve" ? canApply : canDecide).value) return;
+  const { kept, total } = tally.value;
+  if (verdict === "request_changes" && listedComments.value.length === 0 && kept === total) {
+    showInfo("Say what should change first.");
+    return startReviewNote();
+  }
   const command = { type: "verdict" as const, proposal: id, verdict, ticks: [...ticks.value.values()] };
   isFinishing.value = true;
   try {
@@ -45,7 +51,9 @@ export async function decide(verdict: Decision): Promise<void> {
 export function followProposals(): void {
   const id = computed(() => proposal.value?.id);
   effect(() => {
-    if (id.value) seenOfProposal.value = new Set();
+    if (!id.value) return;
+    const carried = proposal.peek()?.ticks.map(({ path }) => path);
+    seenOfProposal.value = new Set(carried?.filter((path) => !files.peek().get(path)?.revised));
   });
   effect(() => {
     const [shown, drawn] = [presented.value, hunks.value];
@@ -56,7 +64,5 @@ export function followProposals(): void {
       if (shown.view === "proposal") noteDrawn(shown.path, drawn);
     });
   });
-  effect(() => {
-    if (greetings.value > 1) untracked(storeTicks);
-  });
+  followTicks();
 }

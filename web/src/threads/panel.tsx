@@ -1,6 +1,5 @@
 import { signal } from "@preact/signals";
 import { X } from "lucide";
-import { lineLabel } from "../../../src/core/anchor.ts";
 import { entryOn } from "../../../src/core/listing.ts";
 import { printablePath } from "../../../src/core/text.ts";
 import { goToFile, tab } from "../state/navigation.ts";
@@ -23,8 +22,8 @@ export function startReviewNote(): void {
   startComment(null);
 }
 
-function FileComment({ comment }: { comment: Comment }) {
-  if (!comment.anchor) return null;
+function Listed({ comment }: { comment: Comment }) {
+  if (!comment.anchor) return <Card comment={comment} />;
   const { path, lines } = comment.anchor;
   const file = files.value.get(path);
   const goTo = () => {
@@ -40,37 +39,20 @@ function FileComment({ comment }: { comment: Comment }) {
   );
 }
 
-/** Those that were sent with the round on screen. */
-function RoundComments() {
-  const { title, threads = [] } = (tab.value === "picked" && comparison.value) || {};
-  if (threads.length === 0) return null;
-  return (
-    <>
-      <h3>{title}</h3>
-      {threads.map(({ id, number, anchor, text }) => (
-        <article key={id} class="card">
-          <header>
-            <b>#{number}</b>
-            {anchor && (
-              <button type="button" class="link path" onClick={() => goToFile(anchor.path)}>
-                {printablePath(anchor.path) + (anchor.lines ? `:${lineLabel(anchor.lines)}` : "")}
-              </button>
-            )}
-          </header>
-          {anchor?.lines?.quote && <pre class="quote">{anchor.lines.quote}</pre>}
-          <p class="text">{text}</p>
-        </article>
-      ))}
-      <h3>This round</h3>
-    </>
-  );
+function cardsOf(all: readonly Comment[]) {
+  return all.map((comment) => <Listed key={comment.id} comment={comment} />);
 }
 
-/** Every comment of this round, and the place for notes on the whole review. */
+/** Every comment, with those of the round on screen first, and the place for notes on the whole review. */
 export function CommentPanel() {
   if (!isPanelOpen.value) return null;
-  const resolved = allThreads.value.filter((comment) => !comments.value.includes(comment));
-  const notes = comments.value.filter(({ anchor }) => anchor === null);
+  const { title, threads = [] } = (tab.value === "picked" && comparison.value) || {};
+  const sent = new Set(threads.map(({ id, replyTo }) => replyTo ?? id));
+  const ofRound = allThreads.value.filter(({ id }) => sent.has(id));
+  const others = allThreads.value.filter(({ id }) => !sent.has(id));
+  const resolved = others.filter((comment) => !comments.value.includes(comment));
+  const notes = others.filter((comment) => comment.anchor === null && !resolved.includes(comment));
+  const open = [...notes, ...listedComments.value.filter(({ id, anchor }) => anchor && !sent.has(id))];
   return (
     <aside class="panel" aria-label="All comments">
       <header>
@@ -82,14 +64,11 @@ export function CommentPanel() {
         <IconButton icon={X} label="Hide the list" keys="a" onClick={togglePanel} />
       </header>
       <div class="cards">
-        <RoundComments />
-        {notes.map((comment) => (
-          <Card key={comment.id} comment={comment} />
-        ))}
-        {listedComments.value.map((comment) => (
-          <FileComment key={comment.id} comment={comment} />
-        ))}
-        {notes.length + listedComments.value.length === 0 && (
+        {ofRound.length > 0 && <h3>{title}</h3>}
+        {cardsOf(ofRound)}
+        {ofRound.length > 0 && open.length > 0 && <h3>Others</h3>}
+        {cardsOf(open)}
+        {ofRound.length + open.length === 0 && (
           <p class="muted empty">
             No open comments. Click a line number, or press <kbd>c</kbd>.
           </p>
@@ -97,13 +76,7 @@ export function CommentPanel() {
         {resolved.length > 0 && (
           <details>
             <summary>Resolved ({resolved.length})</summary>
-            {resolved.map((comment) =>
-              comment.anchor ? (
-                <FileComment key={comment.id} comment={comment} />
-              ) : (
-                <Card key={comment.id} comment={comment} />
-              ),
-            )}
+            {cardsOf(resolved)}
           </details>
         )}
       </div>
