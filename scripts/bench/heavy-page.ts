@@ -111,8 +111,10 @@ export async function benchLongFile({ scratch, repository, changed }: Workload):
   write("first").git("add", path);
   repository.git("commit", "-qm", "Add a long file");
   write("second");
+  await setTimeout(50);
   repository.write({ [changed[0] as string]: contentOf(0, 1) });
   await withPage(await DrivenPi.start(scratch, repository.root), scratch, async (page) => {
+    await setTimeout(1000);
     const shows = (text: string) =>
       `${has(".editor.modified .view-lines")}?.textContent.includes("${text}") && ${has(MONACO_DIFF)}`;
     print("20,000 lines: to its painted diff (ms)", [await painted(page, shows("second(5)"), press("n"))]);

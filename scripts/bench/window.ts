@@ -22,11 +22,15 @@ function measure({ extension }: Contender, { scratch, repository, changed }: Wor
     const browser = running ?? (await launchChromium());
     const page = await showWindow(window, browser, scratch);
     const since = (condition: string) => painted(page, condition).then(() => performance.now() - start);
-    const hasList = `((words) => ${names}.some((name) => words.has(name)))(new Set(document.body?.innerText.split(/[\\s/]/)))`;
-    const [list, diff] = await Promise.all([running ? Number.NaN : since(hasList), since(has(MONACO_DIFF))]);
+    const hasList = `((text) => ${names}.some((name) => text?.includes(name)))(${has("aside, nav")}?.textContent)`;
+    const [list, diff, editor] = await Promise.all([
+      running ? Number.NaN : since(hasList),
+      since(has(`.sketch .change, ${MONACO_DIFF}`)),
+      since(has(MONACO_DIFF)),
+    ]);
     const next = running ? Number.NaN : await stepThrough(page, changed);
     await (running ? page : browser).close();
-    return { list, diff, next };
+    return { list, diff, editor, next };
   });
 }
 
@@ -57,7 +61,8 @@ async function measureDifit(program: string, { repository }: Workload, browser: 
       if (!link) continue;
       await page.goto(link, { waitUntil: "commit" });
       await painted(page, has('[class*="diff-addition"]'));
-      return { diff: performance.now() - start };
+      const diff = performance.now() - start;
+      return { diff, editor: diff };
     }
     throw new Error("difit printed no link.");
   } finally {
@@ -71,6 +76,7 @@ export async function benchWindow(workload: Workload, { runs, contenders, difit 
     const results = await inTurn(runs, contenders, (contender) => measure(contender, workload));
     print("/diff-review to the file list painted, new window (ms)", medians(results, "list"), 2);
     print("/diff-review to the first diff painted, new window (ms)", medians(results, "diff"), 1.4);
+    print("The same, until Monaco has drawn it (ms)", medians(results, "editor"), 1.4);
     print("The next file to its painted diff (ms)", medians(results, "next"), 4);
     return;
   }
@@ -80,9 +86,7 @@ export async function benchWindow(workload: Workload, { runs, contenders, difit 
     ...(difit ? [() => measureDifit(difit, workload, browser)] : []),
   ];
   const results = await inTurn(runs, all, (one) => one()).finally(() => browser.close());
-  print(
-    "First diff painted, browser running; peer difit (ms)",
-    medians(results, "diff"),
-    DIFIT_TARGETS[workload.size ?? "medium"],
-  );
+  const target = DIFIT_TARGETS[workload.size ?? "medium"];
+  print("First diff painted, browser running; peer difit (ms)", medians(results, "diff"), target);
+  print("The same, until Monaco has drawn it (ms)", medians(results, "editor"), target);
 }

@@ -70,7 +70,7 @@ export async function newPage(options = {}) {
     paths: async () => (await rows()).map((label) => label.split(",")[0]).sort(),
     code: async (side) =>
       (await pane(side).locator(".view-lines:not(.line-delete)").innerText()).replaceAll("\u00a0", " "),
-    shows: (path) => page.locator(".file-header h2", { hasText: path }).waitFor(),
+    shows: (path) => page.locator("main:not(:has(.sketch)) .file-header h2", { hasText: path }).waitFor(),
     async open(path) {
       await fileOptions.and(page.locator(`[title^="${path},"]`)).click();
       await this.shows(path);

@@ -5,6 +5,9 @@ import { comparison } from "../state/review.ts";
 export const PANES = ["before", "after"] as const;
 export type Pane = (typeof PANES)[number];
 
+/** Around each change, and also the fewest lines that are folded away. */
+export const CONTEXT_LINES = 4;
+
 const PANE_NAMES: Record<View, Record<Pane, string>> = {
   reviewed: { before: "Reviewed", after: "Current" },
   head: { before: "HEAD", after: "Current" },

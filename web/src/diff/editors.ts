@@ -1,5 +1,5 @@
 import type { editor } from "monaco-editor/editor";
-import type { Pane } from "./document.ts";
+import { CONTEXT_LINES, type Pane } from "./document.ts";
 import type { Monaco } from "./load-monaco.ts";
 import type { Models } from "./models.ts";
 
@@ -33,7 +33,7 @@ const COMMON: editor.IEditorOptions = {
   glyphMargin: false,
   folding: false,
   guides: { indentation: false },
-  bracketPairColorization: { enabled: false },
+  matchBrackets: "never",
   renderFinalNewline: "off",
   renderLineHighlightOnlyWhenFocus: true,
   scrollBeyondLastLine: false,
@@ -113,7 +113,7 @@ export class Editors {
       ...PANE_LABELS,
       renderSideBySide: !inline,
       ignoreTrimWhitespace: ignoreWhitespace,
-      hideUnchangedRegions: { enabled: !fullFile, contextLineCount: 4, minimumLineCount: 4 },
+      hideUnchangedRegions: { enabled: !fullFile, contextLineCount: CONTEXT_LINES, minimumLineCount: CONTEXT_LINES },
     });
     // The diff editor turns the minimap off at each update, and leaves the left pane unwrapped after inline mode.
     this.diff.getModifiedEditor().updateOptions({ minimap: MINIMAP, glyphMargin: true });

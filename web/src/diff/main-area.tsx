@@ -15,10 +15,11 @@ import { paneNamesOf } from "./document.ts";
 import { FileHeader } from "./file-header.tsx";
 import { Pictures } from "./pictures.tsx";
 import { ignoresWhitespace, type Presented, presented, requested, startPresenting, surface } from "./presenter.ts";
+import { Sketch } from "./sketch.tsx";
 import { Triage } from "./triage.tsx";
 import "./diff.css";
 
-function PaneLabels({ shown: { document, view } }: { shown: Presented }) {
+function PaneLabels({ shown: { document, view, isSketch } }: { shown: Presented }) {
   if (!document) return null;
   const { before: left, after: right } = paneNamesOf(view);
   if (!document.before || !document.after)
@@ -26,7 +27,9 @@ function PaneLabels({ shown: { document, view } }: { shown: Presented }) {
   const isSplit = !isInline.value;
   return (
     <div class={isSplit ? "pane-labels" : "pane-labels inline"}>
-      <span style={isSplit ? { width: `${surface.value?.split.value}px` } : undefined}>{left}</span>
+      <span style={isSplit ? { width: isSketch ? "calc(50% - 15px)" : `${surface.value?.split.value}px` } : undefined}>
+        {left}
+      </span>
       <span>{right}</span>
     </div>
   );
@@ -121,7 +124,7 @@ export function MainArea() {
   const drawing = surface.value;
   useLayoutEffect(() => startPresenting(container.current as HTMLElement), []);
   // This runs after the comment cards have asked for their room, so that scrolling is restored with them in place.
-  useLayoutEffect(() => drawing?.show(shown?.document ?? null), [drawing, shown]);
+  useLayoutEffect(() => drawing?.show(shown?.isSketch ? null : (shown?.document ?? null)), [drawing, shown]);
   const hasHeader =
     shown && (shown.isListed || viewFiles.value.length > 0 || commentCounts.value.has(shown.path) || typingIn.value);
   return (
@@ -135,7 +138,8 @@ export function MainArea() {
       <div class={shown?.pictures && !shown.document && !shown.undrawn ? "stage idle" : "stage"}>
         <div ref={container} />
         {drawing && <HunkControls surface={drawing} />}
-        {shown && drawing && <LineComments shown={shown} surface={drawing} />}
+        {shown?.isSketch && shown.document && <Sketch document={shown.document} />}
+        {shown && drawing && !shown.isSketch && <LineComments shown={shown} surface={drawing} />}
         <Stand shown={shown} />
       </div>
       {shown && <FileHistory path={shown.path} />}

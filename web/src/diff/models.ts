@@ -32,7 +32,12 @@ export class Models {
         scheme: "file",
         path: `/${++modelCount}/${nameOf(document.path).replace(/\p{Cs}/gu, "_")}`,
       });
-      return lines && monaco.editor.createModel(textOf(lines), undefined, uri);
+      const model = lines && monaco.editor.createModel(textOf(lines), undefined, uri);
+      // It would parse the whole file again at each batch of tokens.
+      model?.updateOptions({
+        bracketColorizationOptions: { enabled: false, independentColorPoolPerBracketType: false },
+      });
+      return model;
     };
     this.document = document;
     this.before = create(document.before);

@@ -24,6 +24,8 @@ export interface Presented extends Reading {
   readonly from?: string;
   /** False once the file no longer differs in this view. */
   readonly isListed: boolean;
+  /** Monaco is still starting, so a sketch stands in for it. */
+  readonly isSketch?: boolean;
 }
 
 export const presented = signal<Presented | null>(null);
@@ -48,23 +50,41 @@ const wanted = computed(() => {
   ]);
 });
 
+const FIRST_SCREEN_MS = 300;
+
 /** Does not come while the window is hidden, so nothing counts as seen then. */
 function nextFrame(): Promise<unknown> {
   return new Promise(requestAnimationFrame);
 }
 
-export function startPresenting(container: HTMLElement): void {
-  const ready = loadMonaco().then((monaco) => {
-    const created = new Surface(monaco, container, commentOnLines);
-    const options = computed(() => {
-      const [inline, { fullFile }] = [isInline.value, preferences.value];
-      const wrap = preferences.value.wrap || Boolean(presented.value?.mustWrap);
-      return JSON.stringify({ inline, fullFile, wrap, theme: theme.value, ignoreWhitespace: ignoresWhitespace.value });
-    });
-    effect(() => created.configure(JSON.parse(options.value)));
-    surface.value = created;
-    return created;
+/** Monaco's start would hold up the first screen. If the host is slow to fill that, it starts meanwhile. */
+function firstScreen(): Promise<unknown> {
+  return new Promise((resolve) => {
+    setTimeout(resolve, FIRST_SCREEN_MS);
+    const stop = presented.subscribe((shown) => shown && nextFrame().then(() => [stop(), setTimeout(resolve)]));
   });
+}
+
+export function startPresenting(container: HTMLElement): void {
+  const ready = firstScreen()
+    .then(loadMonaco)
+    .then((monaco) => {
+      const created = new Surface(monaco, container, commentOnLines);
+      const options = computed(() => {
+        const [inline, { fullFile }] = [isInline.value, preferences.value];
+        const wrap = preferences.value.wrap || Boolean(presented.value?.mustWrap);
+        return JSON.stringify({
+          inline,
+          fullFile,
+          wrap,
+          theme: theme.value,
+          ignoreWhitespace: ignoresWhitespace.value,
+        });
+      });
+      effect(() => created.configure(JSON.parse(options.value)));
+      surface.value = created;
+      return created;
+    });
   effect(() => {
     const [path, shownView, baseline] = [selectedPath.value, view.value, round.value];
     if (path !== null && baseline !== undefined) return untracked(() => follow(path, shownView, baseline, ready));
@@ -86,15 +106,19 @@ function follow(path: string, view: View, baseline: string, ready: Promise<Surfa
       return;
     }
     const reading = await read(file, view, requested.peek().has(path));
+    const shown = { ...reading, path, view, from: file[view].from, isListed: true };
+    const isSketchable = reading.document && !isInline.peek() && !preferences.peek().fullFile;
+    if (isCurrent && isSketchable && !surface.peek()) presented.value = { ...shown, isSketch: true };
     const anchors = comments.peek().flatMap(({ anchor }) => (anchor?.path === path && anchor.lines) || []);
     await Promise.all(anchors.map((lines) => findPlace(path, lines, reading[paneOf(lines.side)])));
     if (reading.document && isCurrent) await (await ready).prepare(reading.document);
     if (!isCurrent) return;
-    presented.value = { ...reading, path, view, from: file[view].from, isListed: true };
+    presented.value = shown;
     await nextFrame();
     await surface.peek()?.settled();
     if (!isCurrent || reading.undrawn?.unseen || round.peek() !== baseline) return;
-    prepareNeighbours(ready).catch(reportUnlessDisconnected);
+    // Once this frame is painted.
+    setTimeout(() => isCurrent && prepareNeighbours(ready).catch(reportUnlessDisconnected), PREPARE_AFTER_MS);
     const coversPending = view === "head" || sameEntry(reading.before, file.reviewed?.before ?? null);
     if (
       ["upstream", "settled", "open", "proposal", "revised"].includes(view) ||
@@ -132,6 +156,7 @@ function follow(path: string, view: View, baseline: string, ready: Promise<Surfa
 
 /** Larger files are not prepared ahead: the one diff worker might be busy with them when it is needed. */
 const PREPARED_CHANGES = 2000;
+const PREPARE_AFTER_MS = 30;
 
 async function prepareNeighbours(ready: Promise<Surface>): Promise<void> {
   for (const { file, view } of [neighbour(1) ?? [], neighbour(-1) ?? []].flat()) {

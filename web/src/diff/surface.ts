@@ -53,9 +53,12 @@ export class Surface {
         this.#pane = editors.paneOf(codeEditor);
       });
     }
-    editors.diff.getOriginalEditor().onDidLayoutChange(({ width }) => {
-      this.split.value = width;
-    });
+    const left = editors.diff.getOriginalEditor();
+    const measure = () => {
+      this.split.value = left.getLayoutInfo().width;
+    };
+    measure();
+    left.onDidLayoutChange(measure);
     editors.diff.onDidUpdateDiff(() => this.#markChanges());
     const right = editors.diff.getModifiedEditor();
     const moved = () => {

@@ -25,9 +25,15 @@ export const wanted = signal<string | null>(null);
 /** The box that was opened to ask a question. */
 export const asking = signal<string | null>(null);
 
+// A card that is the same object as before is not drawn again, so these two do not follow what is typed.
+const saved = computed(() => threads.value.map((thread): Comment => ({ ...thread, thread })));
+const sentCards = computed(() =>
+  conversations.value.map((conversation): Comment => ({ ...conversation, conversation })),
+);
+
 /** Everything that has not been sent, replies and chat messages too. */
 export const unsent = computed(() => {
-  const byId = new Map<string, Comment>(threads.value.map((thread) => [thread.id, { ...thread, thread }]));
+  const byId = new Map(saved.value.map((comment) => [comment.id, comment]));
   const drafts = new Map<string, Draft | null>(hostDrafts.value.map((draft) => [draft.id, draft]));
   for (const [id, draft] of new Map([...drafts, ...unconfirmed.value])) {
     if (draft) byId.set(id, { ...byId.get(id), ...draft, draft });
@@ -41,11 +47,7 @@ export const allThreads = computed(() => {
   const replies = new Map<string | undefined, Comment[]>();
   for (const comment of unsent.value) replies.set(comment.replyTo, [...(replies.get(comment.replyTo) ?? []), comment]);
   const cards: Comment[] = [
-    ...conversations.value.map((conversation) => ({
-      ...conversation,
-      conversation,
-      replies: replies.get(conversation.id),
-    })),
+    ...sentCards.value.map((card) => (replies.has(card.id) ? { ...card, replies: replies.get(card.id) } : card)),
     ...unsent.value.filter(({ id, isChat, replyTo }) => !isChat && !sent.has(replyTo ?? id)),
   ];
   return cards.map((comment) => afterMoves(comment, moves.value)).sort(byPosition);

@@ -1,5 +1,6 @@
-import { signal } from "@preact/signals";
+import { computed, signal } from "@preact/signals";
 import { X } from "lucide";
+import { useMemo } from "preact/hooks";
 import { entryOn } from "../../../src/core/listing.ts";
 import { printablePath } from "../../../src/core/text.ts";
 import { goToFile, tab } from "../state/navigation.ts";
@@ -23,9 +24,10 @@ export function startReviewNote(): void {
 }
 
 function Listed({ comment }: { comment: Comment }) {
+  const { path = "", lines } = comment.anchor ?? {};
+  // Through a computed, so that a write to another file does not draw every card again.
+  const file = useMemo(() => computed(() => files.value.get(path)), [path]).value;
   if (!comment.anchor) return <Card comment={comment} />;
-  const { path, lines } = comment.anchor;
-  const file = files.value.get(path);
   const goTo = () => {
     goToFile(path);
     wanted.value = comment.id;
@@ -50,7 +52,8 @@ export function CommentPanel() {
   const sent = new Set(threads.map(({ id, replyTo }) => replyTo ?? id));
   const ofRound = allThreads.value.filter(({ id }) => sent.has(id));
   const others = allThreads.value.filter(({ id }) => !sent.has(id));
-  const resolved = others.filter((comment) => !comments.value.includes(comment));
+  const shown = new Set(comments.value);
+  const resolved = others.filter((comment) => !shown.has(comment));
   const notes = others.filter((comment) => comment.anchor === null && !resolved.includes(comment));
   const open = [...notes, ...listedComments.value.filter(({ id, anchor }) => anchor && !sent.has(id))];
   return (
