@@ -1,7 +1,6 @@
-import { spawn } from "node:child_process";
 import { basename } from "node:path";
-import { createInterface } from "node:readline";
 import { setTimeout } from "node:timers/promises";
+import { spawn } from "@lydell/node-pty";
 import type { Browser, Page } from "playwright-core";
 import { launchChromium } from "../harness/chromium.ts";
 import { has, MONACO_DIFF, painted, showWindow, VIEWPORT } from "./real-page.ts";
@@ -53,18 +52,21 @@ async function stepThrough(page: Page, paths: readonly string[]): Promise<number
 
 async function measureDifit(program: string, { repository }: Workload, browser: Browser) {
   const start = performance.now();
+  // Without a terminal, it waits for a diff on stdin.
   const difit = spawn(process.execPath, [program, ".", "--no-open", "--host", "127.0.0.1"], { cwd: repository.root });
+  const link = new Promise<string>((resolve, reject) => {
+    difit.onData((text) => {
+      const found = /http:\S+/.exec(text)?.[0];
+      if (found) resolve(found);
+    });
+    difit.onExit(() => reject(new Error("difit printed no link.")));
+  });
   const page = await browser.newPage({ viewport: VIEWPORT });
   try {
-    for await (const line of createInterface({ input: difit.stdout })) {
-      const link = /http:\S+/.exec(line)?.[0];
-      if (!link) continue;
-      await page.goto(link, { waitUntil: "commit" });
-      await painted(page, has('[class*="diff-addition"]'));
-      const diff = performance.now() - start;
-      return { diff, editor: diff };
-    }
-    throw new Error("difit printed no link.");
+    await page.goto(await link, { waitUntil: "commit" });
+    await painted(page, has('[class*="diff-addition"]'));
+    const diff = performance.now() - start;
+    return { diff, editor: diff };
   } finally {
     difit.kill();
     await page.close();

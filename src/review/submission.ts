@@ -26,10 +26,12 @@ export interface Submission
 export class Intake {
   readonly workspace: Workspace;
   readonly #store: ObjectStore;
+  readonly #reader: DiskReader;
 
   constructor(workspace: Workspace, store: ObjectStore) {
     this.workspace = workspace;
     this.#store = store;
+    this.#reader = new DiskReader(workspace);
   }
 
   async keep(path: string, state: FileState | null): Promise<Entry> {
@@ -43,9 +45,8 @@ export class Intake {
   async check(path: string): Promise<void> {
     if (path === "") throw new Error("The workspace is a folder. Name files in it.");
     if (!isWorkspacePath(path)) throw new Error(`${printablePath(path)} is outside the workspace, or in .git.`);
-    const reader = new DiskReader(this.workspace);
     for (let folder = folderOf(path); folder !== ""; folder = folderOf(folder)) {
-      if ((await reader.stat(folder))?.isSymbolicLink())
+      if ((await this.#reader.stat(folder))?.isSymbolicLink())
         throw new Error(
           `${printablePath(path)} is behind the symlink ${printablePath(folder)}, and so may be outside the workspace.`,
         );
@@ -55,7 +56,7 @@ export class Intake {
   /** `undefined` for what is there, but is too large or no file. */
   async onDisk(path: string): Promise<FileState | null | undefined> {
     await this.check(path);
-    return (await readPresent(this.workspace, path, null))?.state;
+    return (await readPresent(this.#reader, path, null))?.state;
   }
 
   /** New contents, or `null` for a deletion, against the disk as it is now. A plain file keeps an executable's mode. */
@@ -77,12 +78,11 @@ export class Intake {
 
   /** A file cannot stand where a folder stays, or below a file that stays. */
   async #checkRoom(path: string, files: ReadonlyMap<string, FileState | null>): Promise<void> {
-    const reader = new DiskReader(this.workspace);
     const isEmptied = () => [...files].some(([other, wanted]) => wanted === null && other.startsWith(`${path}/`));
-    if ((await reader.stat(path))?.isDirectory() && !isEmptied())
+    if ((await this.#reader.stat(path))?.isDirectory() && !isEmptied())
       throw new Error(`${printablePath(path)} is a folder.`);
     for (let folder = folderOf(path); folder !== ""; folder = folderOf(folder)) {
-      const isFile = files.has(folder) ? files.get(folder) : (await reader.stat(folder))?.isDirectory() === false;
+      const isFile = files.has(folder) ? files.get(folder) : (await this.#reader.stat(folder))?.isDirectory() === false;
       if (isFile) throw new Error(`${printablePath(folder)} is a file, so it cannot hold ${printablePath(path)}.`);
     }
   }

@@ -4,6 +4,7 @@ import type { Written } from "../core/action.ts";
 import type { Range } from "../core/diff.ts";
 import { printablePath } from "../core/text.ts";
 import { type Entry, hasBytes } from "../core/version.ts";
+import { DiskReader } from "../workspace/capture.ts";
 import { mapPaced } from "../workspace/pace.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 import { type FileState, readPresent, writeAll } from "../workspace/writer.ts";
@@ -48,9 +49,10 @@ export function writeUndoably(
 
   const write = async (): Promise<Outcome> => {
     const conflicts: string[] = [];
+    const reader = new DiskReader(workspace);
     const checked = await mapPaced(wishes, async (wish) => {
       const { path, expected, wanted } = wish;
-      const present = await readPresent(workspace, path, expected);
+      const present = await readPresent(reader, path, expected);
       if (present && (await holds(path, present.state, expected))) return { ...wish, present };
       // An undo, or applying again, finishes the work of a write that was cut short.
       if (!(present && (undoes || cause.proposal) && (await holds(path, present.state, entryOf(path, wanted)))))

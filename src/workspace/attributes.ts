@@ -1,3 +1,4 @@
+import { randomUUID } from "node:crypto";
 import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { LRUCache } from "lru-cache";
@@ -23,6 +24,7 @@ export class Attributes {
   readonly #git: Git;
   readonly #commonDir: string;
   readonly #pipe: GitPipe;
+  readonly #checkouts: GitPipe;
   readonly #forms = new LRUCache<string, Buffer>({
     maxSize: 8 * 2 ** 20,
     sizeCalculation: (bytes) => bytes.length + 1,
@@ -32,6 +34,7 @@ export class Attributes {
     this.#commonDir = commonDir;
     this.#git = git;
     this.#pipe = new GitPipe(git, ["check-attr", "--stdin", "-z", ...NAMES]);
+    this.#checkouts = new GitPipe(git, ["cat-file", "--batch", "--filters"]);
   }
 
   of(path: string): Promise<PathAttributes> {
@@ -50,11 +53,26 @@ export class Attributes {
   /** A committed blob as a checkout would write it, or its size if that is past the limit. `null` if that fails. */
   async workingForm(path: string, id: string, stored: Buffer): Promise<Buffer | number | null> {
     const [, oid, ...rest] = LFS_POINTER.exec(stored.toString("latin1", 0, 200)) ?? [];
-    if (oid === undefined) return this.#convert(path, id);
+    if (oid === undefined) {
+      // A filter may hang or fail, so it gets a process of its own. So does a name that does not fit on a line.
+      const isAlone = /^\s|[\r\n]/.test(path) || (await this.of(path)).converted;
+      return isAlone ? this.#convert(path, id) : this.#withLineEnds(path, id, stored.length);
+    }
     // LFS's own filter would download what it lacks, and write into the user's repository.
     const [first = "", second = "", size] = rest;
     if (Number(size) > LIMITS.content) return Number(size);
     return unlessAbsent(readFile(join(this.#commonDir, "lfs", "objects", first, second, oid)));
+  }
+
+  /** Git announces the stored size, which may be too little, so the answer to a second question marks the end. */
+  #withLineEnds(path: string, id: string, size: number): Promise<Buffer> {
+    const mark = randomUUID();
+    return this.#checkouts.ask(encodePath(`${id} ${path}\n${mark}\n`), async (answers) => {
+      await answers.until("\n");
+      const start = Buffer.allocUnsafe(size);
+      await answers.take(size, start);
+      return Buffer.concat([start, await answers.until(`\n${mark} missing\n`)]);
+    });
   }
 
   async #convert(path: string, id: string): Promise<Buffer | number | null> {
@@ -79,13 +97,19 @@ export class Attributes {
     return bytes;
   }
 
-  /** Git reads the rules once per process. */
+  /** Git reads its settings once per process, and the rules too. */
+  forgetSettings(): void {
+    this.#checkouts.restart();
+  }
+
   forget(): void {
     this.#pipe.restart();
+    this.forgetSettings();
     this.#forms.clear();
   }
 
   close(): void {
     this.#pipe.close();
+    this.#checkouts.close();
   }
 }

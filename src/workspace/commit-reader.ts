@@ -27,7 +27,6 @@ export interface Differing {
   readonly submodules: readonly string[];
 }
 
-const NEWLINE = 10;
 const SPACE = 32;
 /** The second digit of the mode 160000, which no other mode has. */
 const SUBMODULE_DIGIT = "6".charCodeAt(0);
@@ -70,7 +69,7 @@ export class CommitReader {
 
   #ask(name: string): Promise<GitObject | null> {
     return this.#pipe.ask(`${name}\n`, async (answers) => {
-      const [, type = "", length] = (await answers.until(NEWLINE)).toString().split(" ");
+      const [, type = "", length] = (await answers.until("\n")).toString().split(" ");
       if (length === undefined) return null;
       const size = Number(length);
       const bytes = type === "blob" && size > LIMITS.content ? undefined : Buffer.allocUnsafe(size);

@@ -20,11 +20,11 @@ export class Answers {
   }
 
   /** The bytes before the next `delimiter`, which is consumed too. */
-  async until(delimiter: number): Promise<Buffer> {
+  async until(delimiter: string): Promise<Buffer> {
     while (!this.#rest.includes(delimiter)) this.#rest = Buffer.concat([this.#rest, await this.#next()]);
     const end = this.#rest.indexOf(delimiter);
     const field = this.#rest.subarray(0, end);
-    this.#rest = this.#rest.subarray(end + 1);
+    this.#rest = this.#rest.subarray(end + delimiter.length);
     return field;
   }
 
@@ -79,7 +79,11 @@ export class GitPipe {
     const starting = this.#running;
     try {
       const running = await starting;
-      running.child.stdin.write(question);
+      const { stdin } = running.child;
+      // Questions that come together wake git once.
+      stdin.cork();
+      stdin.write(question);
+      process.nextTick(() => stdin.uncork());
       const answer = running.last.then(() => read(running.answers));
       running.last = answer;
       return await answer;

@@ -55,7 +55,7 @@ export class Monitor {
       structure: () => this.#schedule("structure"),
       rules: () => {
         this.#rulesChanged = true;
-        this.#forgetIgnoreRules();
+        this.#forgetRules();
         this.#schedule("structure");
       },
     });
@@ -107,7 +107,7 @@ export class Monitor {
     return this.#reconciles(async () => {
       clearTimeout(this.#reconcileTimer);
       this.#reconcileDue = Number.POSITIVE_INFINITY;
-      this.#forgetIgnoreRules();
+      this.#forgetRules();
       const rulesChanged = this.#rulesChanged;
       this.#rulesChanged = false;
       const touched = new Set<string>();
@@ -136,8 +136,8 @@ export class Monitor {
     });
   }
 
-  #forgetIgnoreRules(): void {
-    for (const repository of this.#workspace.repositories) repository.forgetIgnoreRules();
+  #forgetRules(): void {
+    for (const repository of this.#workspace.repositories) repository.forgetRules();
   }
 
   /** What is deleted under a scan can fail it once, so a failure is reported only when a full scan repeats it. */

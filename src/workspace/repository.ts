@@ -138,9 +138,10 @@ export class Repository {
     );
   }
 
-  /** Git reads the rules once per process. */
-  forgetIgnoreRules(): void {
+  /** Git reads ignore rules and settings once per process. */
+  forgetRules(): void {
     this.#ignores.restart();
+    this.attributes.forgetSettings();
   }
 
   /** The ids that git would commit for these files. The list ends early at a file that git cannot read. */

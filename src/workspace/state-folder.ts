@@ -42,11 +42,12 @@ export class StateFolder {
 
   /** Writes a file unless it exists. Of several processes that try at once, all get the same content back. */
   async writeOnce(name: string, data: Buffer): Promise<Buffer> {
-    await this.#place(name, data, (staged, file) =>
-      link(staged, file).catch((error) => {
+    await this.#place(name, data, async (staged, file) => {
+      await link(staged, file).catch((error) => {
         if (!hasCode(error, "EEXIST")) throw error;
-      }),
-    );
+      });
+      await unlink(staged);
+    });
     return readFile(join(this.path, name));
   }
 
@@ -60,10 +61,14 @@ export class StateFolder {
 
   /** A place for this process alone. What is there is cleared once the process has ended. */
   async scratchName(name: string): Promise<string> {
+    await this.makeFolder(STAGING);
+    return this.#scratchPath(name);
+  }
+
+  async #scratchPath(name: string): Promise<string> {
     // Leftovers do no harm, so failing to clear them fails no write.
     this.#swept ??= Promise.allSettled([this.#sweep()]);
     await this.#swept;
-    await this.makeFolder(STAGING);
     return join(this.path, STAGING, `${process.pid}-${name}`);
   }
 
@@ -74,15 +79,20 @@ export class StateFolder {
     put: (staged: string, file: string) => Promise<void>,
     flush = true,
   ) {
-    const staged = await this.scratchName(randomBytes(8).toString("hex"));
-    await this.makeFolder(dirname(name));
+    const staged = await this.#scratchPath(randomBytes(8).toString("hex"));
+    // Folders are made only once they prove to be missing, since thousands of objects may be on their way.
+    const within = (folder: string, work: () => Promise<void>) =>
+      work().catch(async (error) => {
+        if (!hasCode(error, "ENOENT")) throw error;
+        await mkdir(join(this.path, folder), { recursive: true, mode: 0o700 });
+        await work();
+      });
     try {
-      await writeFile(staged, data, { mode: 0o600, flush });
-      await put(staged, join(this.path, name));
+      await within(STAGING, () => writeFile(staged, data, { mode: 0o600, flush }));
+      await within(dirname(name), () => put(staged, join(this.path, name)));
     } catch (cause) {
-      this.#cannotWrite(cause);
-    } finally {
       await Promise.allSettled([unlink(staged)]);
+      this.#cannotWrite(cause);
     }
   }
 

@@ -7,7 +7,7 @@ import { folderOf, isWorkspacePath, joinPath } from "../core/paths.ts";
 import { printablePath } from "../core/text.ts";
 import type { Version } from "../core/version.ts";
 import { DiskReader, stampOf } from "./capture.ts";
-import { paced } from "./pace.ts";
+import { mapPaced } from "./pace.ts";
 import type { Workspace } from "./workspace.ts";
 
 // The only code that writes into the user's project.
@@ -34,12 +34,14 @@ export interface Write {
 class ChangedMeanwhile extends Error {}
 
 /** `null` for what could not be put back once overwritten. `like` is its mode where the disk cannot express one. */
-export async function readPresent(workspace: Workspace, path: string, like: Version | null): Promise<Present | null> {
-  const reader = new DiskReader(workspace);
+export async function readPresent(reader: DiskReader, path: string, like: Version | null): Promise<Present | null> {
   const stats = await reader.stat(path);
-  const { entry, size } = (await reader.capture(path, like)).capture;
+  const {
+    capture: { entry, size },
+    bytes: read,
+  } = await reader.capture(path, like);
   if (entry === null) return { state: null, stamp: null };
-  const bytes = entry.mode === "opaque" || size > LIMITS.content ? null : await reader.read(path);
+  const bytes = entry.mode === "opaque" || size > LIMITS.content ? null : (read ?? (await reader.read(path)));
   return (
     stats && bytes && { state: { bytes, mode: entry.mode, permissions: stats.mode & 0o7777 }, stamp: stampOf(stats) }
   );
@@ -51,23 +53,28 @@ export async function readPresent(workspace: Workspace, path: string, like: Vers
  */
 export async function writeAll(workspace: Workspace, writes: readonly Write[]): Promise<string | null> {
   const done: Write[] = [];
+  let failure: { path: string; cause: unknown } | undefined;
+  const attempt = async (write: Write) => {
+    if (failure) return;
+    await put(workspace, write.path, write.wanted, write.present).then(
+      () => done.push(write),
+      (cause) => (failure ??= { path: write.path, cause }),
+    );
+  };
   // Deletions go first, since a file may take the place of a folder, or the reverse.
-  for (const write of writes.toSorted((a, b) => Number(a.wanted !== null) - Number(b.wanted !== null))) {
-    try {
-      await paced(() => put(workspace, write.path, write.wanted, write.present));
-      done.push(write);
-    } catch (cause) {
-      const stuck: string[] = [];
-      for (const { path, present } of done.reverse())
-        await put(workspace, path, present.state).catch(() => stuck.push(path));
-      if (cause instanceof ChangedMeanwhile && stuck.length === 0) return write.path;
-      const outcome =
-        stuck.length === 0 ? "Nothing was changed." : `Undo puts back ${stuck.map(printablePath).join(", ")}.`;
-      const message = `Cannot write ${printablePath(write.path)} (${causeOf(cause)}). ${outcome}`;
-      throw Object.assign(new Error(message, { cause }), { isPartial: stuck.length > 0 });
-    }
-  }
-  return null;
+  const { deletions = [], others = [] } = Object.groupBy(writes, ({ wanted }) => (wanted ? "others" : "deletions"));
+  for (const some of [deletions, others]) await mapPaced(some, attempt);
+  if (!failure) return null;
+
+  const { path, cause } = failure;
+  const stuck: string[] = [];
+  for (const write of done.reverse())
+    await put(workspace, write.path, write.present.state).catch(() => stuck.push(write.path));
+  if (cause instanceof ChangedMeanwhile && stuck.length === 0) return path;
+  const outcome =
+    stuck.length === 0 ? "Nothing was changed." : `Undo puts back ${stuck.map(printablePath).join(", ")}.`;
+  const message = `Cannot write ${printablePath(path)} (${causeOf(cause)}). ${outcome}`;
+  throw Object.assign(new Error(message, { cause }), { isPartial: stuck.length > 0 });
 }
 
 async function put(workspace: Workspace, path: string, state: FileState | null, expected?: Present): Promise<void> {
@@ -90,8 +97,9 @@ async function put(workspace: Workspace, path: string, state: FileState | null, 
     // Fails unless it is empty.
     if ((await checked())?.isDirectory()) await rmdir(location);
     await rename(staged, location);
-  } finally {
+  } catch (error) {
     await rm(staged, { force: true });
+    throw error;
   }
 }
 
@@ -121,7 +129,8 @@ async function makeFolder(workspace: Workspace, folder: string): Promise<void> {
   if (folder === "") return;
   await makeFolder(workspace, folderOf(folder));
   const stats = await unlessAbsent(lstat(workspace.locate(folder)));
-  if (stats === null) await mkdir(workspace.locate(folder));
+  // Recursive only because another write may be making it too. What is above it stands.
+  if (stats === null) await mkdir(workspace.locate(folder), { recursive: true });
   else if (!stats.isDirectory())
     throw new Error(`${printablePath(folder)} is ${stats.isSymbolicLink() ? "a symlink" : "no folder"}`);
 }

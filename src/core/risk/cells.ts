@@ -1,6 +1,7 @@
 import { eastAsianWidth } from "get-east-asian-width";
 
-const SEGMENTER = new Intl.Segmenter("en", { granularity: "grapheme" });
+/** Made when a name first needs it, as that takes 10 ms. */
+let segmenter: Intl.Segmenter | undefined;
 /** One cell a character: ASCII, and what the tree is drawn with. */
 const NARROW = /^[ -~─│├└…−·←]*$/;
 const EMOJI = /^\p{RGI_Emoji}$/v;
@@ -10,7 +11,9 @@ const NO_CELL = /(?![\u1000-\u109f]|\u065f)[\p{Mn}\p{Me}\p{Default_Ignorable_Cod
 const TWO_CELLS = /[\p{Regional_Indicator}\p{Unassigned}]/u;
 
 function clustersOf(text: string): string[] {
-  return NARROW.test(text) ? [...text] : Array.from(SEGMENTER.segment(text), (part) => part.segment);
+  if (NARROW.test(text)) return [...text];
+  segmenter ??= new Intl.Segmenter("en", { granularity: "grapheme" });
+  return Array.from(segmenter.segment(text), (part) => part.segment);
 }
 
 /** The terminal cells that printable text takes. Where terminals disagree it errs high, since overflow crashes pi. */
