@@ -1,6 +1,5 @@
 import { once } from "node:events";
 import { oneLine } from "../core/text.ts";
-import { nameOfWorkspace } from "../review/last-review.ts";
 import { openWindow, readWindowSettings } from "../window/open.ts";
 import { Workspace } from "../workspace/workspace.ts";
 import { openReview } from "./host.ts";
@@ -14,7 +13,7 @@ export async function live(options: Where & { port?: number; open: boolean }): P
   const settings = readWindowSettings(process.env);
   const workspace = await Workspace.open(CWD, STATE, null);
   workspace.close();
-  const session = new Session(`live-${nameOfWorkspace(workspace.root)}`, options);
+  const session = Session.live(workspace.root, options);
   await session.save({ root: workspace.root, port: 0, open: options.open });
   await session.claim({ port: 0, secret: "", proposal: "" });
 

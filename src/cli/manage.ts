@@ -36,7 +36,9 @@ export async function clean({ all, stored, ...where }: Where & { all?: boolean; 
   }
   if (stored && kept.length > 0)
     throw new Error(`${kept.join(", ")} would lose their files. Decide them, or add --all.`);
-  if (stored) for (const name of STORED) await STATE.remove(name);
-  else await new ObjectStore(STATE, "turns").expire();
+  if (stored) {
+    for (const name of STORED) await STATE.remove(name);
+    await Session.removeLive(where);
+  } else await new ObjectStore(STATE, "turns").expire();
   print({ removed, kept });
 }

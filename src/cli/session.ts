@@ -2,9 +2,10 @@ import { randomBytes } from "node:crypto";
 import { appendFileSync, existsSync, readFileSync, statSync } from "node:fs";
 import { join, resolve } from "node:path";
 import * as v from "valibot";
-import { causeOf } from "../core/errors.ts";
+import { cannotWrite } from "../core/errors.ts";
 import { oneLine } from "../core/text.ts";
 import { ENTRY_PREFIX, type LogEntry } from "../review/host.ts";
+import { nameOfWorkspace } from "../workspace/names.ts";
 import { StateFolder } from "../workspace/state-folder.ts";
 import { CWD, STATE } from "./places.ts";
 
@@ -51,6 +52,16 @@ export class Session {
   static async all(where: Where): Promise<Session[]> {
     const ids = await new StateFolder(sessionsIn(where)).list("");
     return ids.map((id) => new Session(id, where)).filter((session) => session.#exists);
+  }
+
+  /** The one log of a workspace's live review. */
+  static live(root: string, where: Where): Session {
+    return new Session(`live-${nameOfWorkspace(root)}`, where);
+  }
+
+  static async removeLive(where: Where): Promise<void> {
+    const folder = new StateFolder(sessionsIn(where));
+    for (const id of await folder.list("")) if (/^live-[0-9a-f]{32}$/.test(id)) await folder.remove(id);
   }
 
   constructor(id: string, where: Where) {
@@ -116,9 +127,7 @@ export class Session {
     try {
       appendFileSync(this.#log, `\n${JSON.stringify(entry)}\n`, { mode: 0o600, flush: true });
     } catch (cause) {
-      throw new Error(`Cannot write to ${this.#log} (${causeOf(cause)}). Free some space, or check its permissions.`, {
-        cause,
-      });
+      throw cannotWrite(this.#log, cause);
     }
   };
 }

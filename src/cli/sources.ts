@@ -6,7 +6,8 @@ import { baseAt, compare, lookUp, type Snapshot, snapshotOf } from "../core/snap
 import { printablePath } from "../core/text.ts";
 import { hasBytes } from "../core/version.ts";
 import type { ChangeReader } from "../review/changes.ts";
-import { type Intake, type Submission, tooLarge } from "../review/submission.ts";
+import { type Intake, tooLarge } from "../review/intake.ts";
+import type { Submission } from "../review/submission.ts";
 import { pathFrom, typedPath } from "../workspace/names.ts";
 import { mapPaced } from "../workspace/pace.ts";
 import { resolveRange, resolveRevision } from "../workspace/revisions.ts";
@@ -64,7 +65,7 @@ export async function fromMirror(
 ): Promise<Submission> {
   const files = new Map<string, FileState | null>(folder === undefined ? [] : await readMirror(resolve(CWD, folder)));
   for (const typed of deleted) {
-    const path = pathFrom(intake.workspace.root, resolve(intake.workspace.root, typed));
+    const path = await typedPath(intake.workspace.root, intake.workspace.root, typed);
     if (files.get(path)) throw new Error(`${printablePath(path)} is both proposed and deleted.`);
     files.set(path, null);
   }

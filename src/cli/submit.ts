@@ -1,7 +1,8 @@
 import { clearState } from "../review/answers.ts";
 import { ChangeReader } from "../review/changes.ts";
+import { Intake } from "../review/intake.ts";
 import { ReviewLog } from "../review/log.ts";
-import { Intake, logProposal, type Submission } from "../review/submission.ts";
+import { logProposal, type Submission } from "../review/submission.ts";
 import { TickFiles } from "../review/ticks.ts";
 import { readWindowSettings } from "../window/open.ts";
 import { typedPath } from "../workspace/names.ts";

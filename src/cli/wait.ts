@@ -22,7 +22,7 @@ export interface Waiting {
 export async function wait(session: Session, { timeout, open = false }: Waiting): Promise<void> {
   const deadline = timeout === 0 ? Number.POSITIVE_INFINITY : Date.now() + (timeout ?? 0) * 1000;
   const next = (command: string, ...more: string[]) =>
-    quote(["review-loop", command, session.id, ...more, "--dir", session.dir]);
+    `review-loop ${[command, session.id, ...more].join(" ")} --dir ${quoted(session.dir)}`;
   let server: Server | undefined;
   for (;;) {
     const { size } = session.logStats;
@@ -55,4 +55,9 @@ export async function wait(session: Session, { timeout, open = false }: Waiting)
 function end(json: object, outcome = ""): void {
   print(json);
   process.exitCode = EXIT_CODES[outcome] ?? 1;
+}
+
+/** Every shell on Windows takes double quotes and forward slashes. */
+function quoted(path: string): string {
+  return process.platform === "win32" ? `"${path.replaceAll("\\", "/")}"` : quote([path]);
 }

@@ -2,10 +2,9 @@ import * as v from "valibot";
 import type { ReviewState } from "./events.ts";
 import { WorkspacePath } from "./paths.ts";
 import type { Change } from "./snapshot.ts";
-import { Uuid } from "./thread.ts";
+import { LineNumber, Uuid } from "./thread.ts";
 import { Version } from "./version.ts";
 
-const LineNumber = v.pipe(v.number(), v.safeInteger(), v.minValue(0));
 export const LineRange = v.object({ start: LineNumber, end: LineNumber });
 export const StoredChange = v.object({ path: WorkspacePath, before: v.nullable(Version), after: v.nullable(Version) });
 

@@ -10,6 +10,12 @@ export function causeOf(error: unknown): string {
   return messageOf(error).replace(/,.*/, "");
 }
 
+export function cannotWrite(path: string, cause: unknown): Error {
+  return new Error(`Cannot write to ${path} (${causeOf(cause)}). Free some space, or check its permissions.`, {
+    cause,
+  });
+}
+
 /** Whether `error` is a system error with one of these codes. */
 export function hasCode(error: unknown, ...codes: string[]): boolean {
   return error instanceof Error && "code" in error && codes.includes(String(error.code));

@@ -4,7 +4,7 @@ import { WorkspacePath } from "./paths.ts";
 import { ObjectId } from "./version.ts";
 
 export const Uuid = v.pipe(v.string(), v.regex(/^[0-9a-f-]{36}$/, "not an id"));
-const LineNumber = v.pipe(v.number(), v.safeInteger(), v.minValue(0));
+export const LineNumber = v.pipe(v.number(), v.safeInteger(), v.minValue(0));
 
 /** The pane that a comment was made on. `earlier` is the left one of a view whose left side never moves. */
 export const Side = v.picklist(["current", "proposed", "reviewed", "head", "earlier"]);

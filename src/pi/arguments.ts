@@ -1,11 +1,12 @@
 import { lstat, readdir, realpath } from "node:fs/promises";
+import { homedir } from "node:os";
 import { basename, dirname, join, resolve } from "node:path";
 import { unlessAbsent } from "../core/errors.ts";
 import { oneLine } from "../core/text.ts";
 import { Git } from "../workspace/git.ts";
 import { listRevisions } from "../workspace/revisions.ts";
 
-// What may follow /diff-review, besides its fixed words.
+// What may follow /diff-review, besides its fixed words, and the paths in a tool's arguments.
 
 /** The absolute paths of the files that are typed, with quotes around spaces and pi's `@` allowed. */
 export async function filesIn(typed: string, cwd: string): Promise<string[]> {
@@ -31,7 +32,7 @@ export async function complete(typed: string, cwd: string) {
 }
 
 async function completePath(typed: string, cwd: string) {
-  const [, before = "", folder = "", start = ""] = /^(.*\s)?(\S*\/)?(\S*)$/.exec(typed) ?? [];
+  const [, before = "", folder = "", start = ""] = /^(.*\s)?(\S*[\\/])?(\S*)$/.exec(typed) ?? [];
   if (folder + start === "") return [];
   return (await readdir(resolve(cwd, folder), { withFileTypes: true }))
     .filter(({ name }) => name.startsWith(start) && name !== start && name !== ".git" && oneLine(name) === name)
@@ -49,4 +50,9 @@ async function completeRevision(start: string, last: string, cwd: string) {
   return [...ranges, ...revisions]
     .filter(({ name }) => name.startsWith(last))
     .map(({ name, subject }) => ({ value: start + name, label: name, description: subject }));
+}
+
+/** As pi's own tools read a path. */
+export function toolPath(typed: string): string {
+  return typed.replace(/^@/, "").replace(/^~(?=[\\/])/, homedir);
 }

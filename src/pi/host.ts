@@ -6,7 +6,7 @@ import {
   type SessionEntry,
   withFileMutationQueue,
 } from "@earendil-works/pi-coding-agent";
-import { causeOf, hasCode } from "../core/errors.ts";
+import { cannotWrite, hasCode } from "../core/errors.ts";
 import { VERSION } from "../review/entries.ts";
 import { ENTRY_PREFIX, type Host, type LogEntry } from "../review/host.ts";
 import { mapPaced } from "../workspace/pace.ts";
@@ -45,7 +45,7 @@ export function createHost(pi: ExtensionAPI, ctx: ExtensionContext, courier: Cou
     append: (entry) => appendWhole(pi, ctx.sessionManager.getSessionFile(), entry),
     ask: (question) => courier.ask(question),
     agent: () => courier.status,
-    decided: (_verdict, text) => courier.decided(text),
+    decided: (text) => courier.decided(text),
     enableReplies: () => enableTool(pi, REPLY_TOOL),
     holdFiles,
     deliver: (feedback) => ctx.ui.setEditorText(withFeedback(ctx.ui.getEditorText(), feedback)),
@@ -76,9 +76,7 @@ function appendWhole(pi: ExtensionAPI, file: string | undefined, { type, data }:
   } catch (cause) {
     if (!(file && cause instanceof Error && "syscall" in cause)) throw cause;
     if (size !== undefined && (sizeNow() ?? 0) > size) truncateSync(file, size);
-    throw new Error(`Cannot write to ${file} (${causeOf(cause)}). Free some space, or check its permissions.`, {
-      cause,
-    });
+    throw cannotWrite(file, cause);
   }
 }
 

@@ -1,6 +1,7 @@
 import { printablePath } from "../core/text.ts";
 import { typedPath } from "../workspace/names.ts";
 import type { FileState } from "../workspace/writer.ts";
+import { toolPath } from "./arguments.ts";
 
 export interface ProposalInput {
   readonly title?: string;
@@ -15,7 +16,7 @@ export async function proposedFiles(
 ): Promise<Map<string, FileState | null>> {
   const found = new Map<string, FileState | null>();
   for (const { path: typed, content, delete: isDeleted = false } of files) {
-    const path = await typedPath(root, cwd, typed.replace(/^@/, ""));
+    const path = await typedPath(root, cwd, toolPath(typed));
     if (isDeleted ? content : content === undefined)
       throw new Error(`Give ${printablePath(typed)} either content or delete.`);
     if (found.has(path)) throw new Error(`${printablePath(typed)} is named twice.`);

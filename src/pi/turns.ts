@@ -1,5 +1,4 @@
 import { once } from "node:events";
-import { homedir } from "node:os";
 import { resolve } from "node:path";
 import { setTimeout } from "node:timers/promises";
 import pLimit from "p-limit";
@@ -11,6 +10,7 @@ import type { Host } from "../review/host.ts";
 import { CaptureRefused, TurnRecorder } from "../review/turn-recorder.ts";
 import type { TurnStatus } from "../review/turn-view.ts";
 import type { StateFolder } from "../workspace/state-folder.ts";
+import { toolPath } from "./arguments.ts";
 import { type Card, makeCard } from "./card.ts";
 
 /** The agent's first tool waits no longer than this for the snapshot. After that, its turn is not recorded. */
@@ -76,7 +76,7 @@ export class Turns {
 
   /** Takes a path as pi's edit and write tools do. */
   touched(path: string): void {
-    this.#current?.touched.add(resolve(this.#options.cwd, path.replace(/^@/, "").replace(/^~(?=\/)/, homedir)));
+    this.#current?.touched.add(resolve(this.#options.cwd, toolPath(path)));
   }
 
   settle(): Promise<void> {

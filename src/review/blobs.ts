@@ -1,9 +1,9 @@
-import { createHash } from "node:crypto";
 import { imageTypeOf } from "../core/file-kinds.ts";
 import { LIMITS } from "../core/limits.ts";
 import type { Content } from "../core/protocol.ts";
 import { printablePath, splitLines } from "../core/text.ts";
 import { decode } from "../workspace/decode.ts";
+import { blobHash } from "../workspace/git-format.ts";
 import type { ObjectStore } from "../workspace/object-store.ts";
 import { paced } from "../workspace/pace.ts";
 import type { Scanner } from "../workspace/scanner.ts";
@@ -120,6 +120,6 @@ export class Blobs {
 
 function intact(id: string, bytes?: Buffer | null): Buffer | null {
   if (!bytes) return null;
-  const hash = createHash(id.length === 40 ? "sha1" : "sha256").update(`blob ${bytes.length}\0`);
+  const hash = blobHash(id.length === 40 ? "sha1" : "sha256", bytes.length);
   return hash.update(bytes).digest("hex") === id ? bytes : null;
 }

@@ -11,9 +11,10 @@ import { mapPaced, paced } from "../workspace/pace.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 import type { Blobs } from "./blobs.ts";
 import { applyHunks } from "./hunks.ts";
+import { Intake } from "./intake.ts";
 import type { LiveViews } from "./live.ts";
 import { noHunks, sidesOf } from "./sides.ts";
-import { differs, Intake } from "./submission.ts";
+import { differs } from "./submission.ts";
 
 /** What is left of a proposal with these ticks, or nothing if that is all of it. */
 export async function chunksOf(

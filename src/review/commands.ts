@@ -145,8 +145,7 @@ export class Commands {
   }
 
   #checkListed(...paths: (string | undefined)[]): void {
-    const stranger = paths.find((path) => path !== undefined && !this.#parts.views.list.wasListed(path));
-    if (stranger !== undefined) throw new Error(`${printablePath(stranger)} is not part of this review.`);
+    this.#parts.views.list.checkListed(paths);
   }
 
   async #shown(baseline: string, file: FileVersion): Promise<void> {

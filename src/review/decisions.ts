@@ -1,3 +1,4 @@
+import type { Written } from "../core/action.ts";
 import { carry } from "../core/carry.ts";
 import type { Checkpoint } from "../core/events.ts";
 import type { Command, Decided } from "../core/protocol.ts";
@@ -86,20 +87,16 @@ export class Decisions {
     });
     const outcome = await this.#write(wishes.flat());
     if ("conflicts" in outcome) return outcome;
-    // What the user took out of a reviewed file is not news to them.
-    const { id, files: written } = outcome.written;
-    const shown = new Map(wishes.flat().map(({ path, expected }) => [path, expected]));
-    const reviewed = await lookUp(views.baseline.reviewed, [...shown.keys()], this.#context.workspace.commits);
     // What goes back towards the reviewed version must leave that alone. A merge could put the change in another place.
+    const reviewed = await lookUp(
+      views.baseline.reviewed,
+      wishes.flat().map(({ path }) => path),
+      this.#context.workspace.commits,
+    );
     const isBack = new Set(
       files.flatMap(({ path, from = path, before }) => (sameEntry(reviewed(from), before) ? [path, from] : [])),
     );
-    const carried = written.flatMap(({ path, after }) =>
-      isBack.has(path) ? [] : { path, before: shown.get(path) ?? null, after },
-    );
-    const { snapshot, changes } = await this.#ontoReviewed(carried);
-    if (changes.length > 0) await this.#moveBaseline(snapshot, { kind: "revert", target: id, changes });
-    await views.afterAction(written.map(({ path }) => path));
+    await this.#carryWrite(wishes.flat(), outcome.written, isBack);
     return DONE;
   }
 
@@ -116,20 +113,22 @@ export class Decisions {
     return "conflicts" in outcome ? outcome : DONE;
   }
 
-  /** What the user has written through the review does not come back as pending. */
   async writeAsReviewed(wishes: readonly Wish[], cause: Cause): Promise<Outcome> {
-    const { views } = this.#context;
     const outcome = await this.#write(wishes, cause);
-    if ("conflicts" in outcome || !views.isLive) return outcome;
-    const { id, files } = outcome.written;
+    if ("written" in outcome && this.#context.views.isLive) await this.#carryWrite(wishes, outcome.written);
+    return outcome;
+  }
+
+  /** What the user has written through the review is not news to them, so it does not come back as pending. */
+  async #carryWrite(wishes: readonly Wish[], { id, files }: Written, except = new Set<string>()): Promise<void> {
+    const { views } = this.#context;
     const shown = new Map(wishes.map(({ path, expected }) => [path, expected]));
     const { snapshot, changes } = await this.#ontoReviewed(
-      files.map(({ path, after }) => ({ path, before: shown.get(path) ?? null, after })),
+      files.flatMap(({ path, after }) => (except.has(path) ? [] : { path, before: shown.get(path) ?? null, after })),
     );
     if (changes.length > 0 && !views.baseline.lost)
       await this.#moveBaseline(snapshot, { kind: "revert", target: id, changes });
     await views.afterAction([...shown.keys()]);
-    return outcome;
   }
 
   async undo(id: string): Promise<Decided> {

@@ -1,7 +1,11 @@
-import { writeQuestions } from "../core/feedback.ts";
-import type { Thread } from "../core/thread.ts";
+import { appliedSuggestions } from "../core/action.ts";
+import { placeIn } from "../core/anchor.ts";
+import { type PlacedThread, writeQuestions } from "../core/feedback.ts";
+import { LIMITS } from "../core/limits.ts";
+import { entryOn } from "../core/listing.ts";
+import { afterMoves, type Draft, type Thread } from "../core/thread.ts";
+import { mapPaced } from "../workspace/pace.ts";
 import type { Comments } from "./comments.ts";
-import { placeThreads } from "./finish.ts";
 import type { Host } from "./host.ts";
 import type { LiveViews } from "./live.ts";
 
@@ -10,10 +14,9 @@ export async function takePending(
   comments: Comments,
   views: LiveViews,
   host: Host,
-  ids?: readonly string[],
+  isMeant = (comment: Draft) => !comment.isChat,
 ): Promise<Thread[]> {
-  const isWanted = ({ id, isChat }: Pick<Thread, "id" | "isChat">) =>
-    (ids ? ids.includes(id) : !isChat) && !host.agent().waiting.includes(id);
+  const isWanted = (comment: Draft) => isMeant(comment) && !host.agent().waiting.includes(comment.id);
   for (const draft of [...comments.drafts.values()].filter(isWanted)) await comments.save(draft);
   return [...views.log.state.unsent.values()].filter(isWanted);
 }
@@ -25,11 +28,24 @@ export async function discuss(
   host: Host,
   ids?: readonly string[],
 ): Promise<void> {
-  const threads = await takePending(comments, views, host, ids);
+  const threads = await takePending(comments, views, host, ids && (({ id }) => ids.includes(id)));
   if (threads.length === 0) throw new Error("There is nothing to ask. Write a comment first.");
   const canReply = threads.some(({ isChat }) => !isChat) && host.enableReplies();
   await host.ask({
     ids: threads.map(({ id }) => id),
     text: writeQuestions(await placeThreads(threads, views), canReply),
+  });
+}
+
+/** With the paths and the line numbers that their code has now. */
+export function placeThreads(threads: readonly Thread[], { list, blobs, journal }: LiveViews): Promise<PlacedThread[]> {
+  const applied = appliedSuggestions(journal.entries);
+  return mapPaced(threads, async (made) => {
+    const thread = afterMoves(made, list.moves);
+    const { anchor } = thread;
+    if (!anchor?.lines) return { thread, place: null };
+    const entry = entryOn(list.get(anchor.path), anchor.lines);
+    const place = await placeIn(anchor.lines, entry, (id) => blobs.lines(anchor.path, id, LIMITS.content));
+    return { thread, place, isApplied: applied.includes(thread.id) };
   });
 }

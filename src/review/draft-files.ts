@@ -1,8 +1,7 @@
 import pLimit from "p-limit";
 import * as v from "valibot";
 import { Draft } from "../core/thread.ts";
-import { mapPaced } from "../workspace/pace.ts";
-import { isRunning, type StateFolder, UnreadableFile } from "../workspace/state-folder.ts";
+import { isRunning, type StateFolder } from "../workspace/state-folder.ts";
 
 const DraftFile = v.object({
   version: v.literal(1),
@@ -28,17 +27,8 @@ export class DraftFiles {
     this.#folder = folder;
   }
 
-  async readAll(): Promise<{ files: DraftFile[]; notices: string[] }> {
-    const notices: string[] = [];
-    const names = (await this.#folder.list(FOLDER)).filter((name) => name.endsWith(".json"));
-    const files = await mapPaced(names, (name) =>
-      this.#folder.readJson(`${FOLDER}/${name}`, DraftFile).catch((error) => {
-        if (!(error instanceof UnreadableFile)) throw error;
-        notices.push(error.message);
-        return null;
-      }),
-    );
-    return { files: files.filter((file) => file !== null), notices };
+  readAll(): Promise<{ files: DraftFile[]; notices: string[] }> {
+    return this.#folder.readAll(FOLDER, DraftFile);
   }
 
   /** Writes what `current` returns when its turn comes, so keystrokes that arrive during a write share the next. */

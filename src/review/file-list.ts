@@ -3,6 +3,7 @@ import { isLockFile } from "../core/file-kinds.ts";
 import { type Difference, type ListedFile, VIEWS, type View } from "../core/listing.ts";
 import type { Update } from "../core/protocol.ts";
 import { candidatePaths, lookUp, type Snapshot } from "../core/snapshot.ts";
+import { printablePath } from "../core/text.ts";
 import type { Anchor, Move } from "../core/thread.ts";
 import { type Entry, sameEntry } from "../core/version.ts";
 import { DiskReader } from "../workspace/capture.ts";
@@ -74,8 +75,10 @@ export class FileList {
     return [...this.#files.values()];
   }
 
-  wasListed(path: string): boolean {
-    return this.#everListed.has(path);
+  /** Throws for a path that the page cannot have got from here. */
+  checkListed(paths: readonly (string | undefined)[]): void {
+    const stranger = paths.find((path) => path !== undefined && !this.#everListed.has(path));
+    if (stranger !== undefined) throw new Error(`${printablePath(stranger)} is not part of this review.`);
   }
 
   /** Whether a path differs from what was reviewed, if only as the old name of a renamed file. */

@@ -1,19 +1,11 @@
-import { appliedSuggestions } from "../core/action.ts";
-import { placeIn } from "../core/anchor.ts";
 import { carry } from "../core/carry.ts";
-import type { PlacedThread } from "../core/feedback.ts";
-import { LIMITS } from "../core/limits.ts";
-import { entryOn } from "../core/listing.ts";
 import type { FileVersion } from "../core/protocol.ts";
 import { type Base, type Commits, rebase, type Snapshot } from "../core/snapshot.ts";
-import { printablePath } from "../core/text.ts";
-import { afterMoves, type Thread } from "../core/thread.ts";
 import { hasBytes, sameEntry } from "../core/version.ts";
 import { mapPaced } from "../workspace/pace.ts";
 import type { Baseline } from "./baseline.ts";
 import type { Blobs } from "./blobs.ts";
 import type { FileList } from "./file-list.ts";
-import type { LiveViews } from "./live.ts";
 import { fileMerger } from "./merge-file.ts";
 import type { Replayed } from "./upstream.ts";
 
@@ -27,8 +19,7 @@ export async function markReviewed(
   base: Base,
   { list, blobs, commits }: { list: FileList; blobs: Blobs; commits: Commits },
 ): Promise<Snapshot> {
-  const stranger = named.find(({ path }) => !list.wasListed(path));
-  if (stranger) throw new Error(`${printablePath(stranger.path)} is not part of this review.`);
+  list.checkListed(named.map(({ path }) => path));
   const shown = new Map(reviewed.files);
   await mapPaced(named, async ({ path, entry }) => {
     if (!list.isPending(path)) return;
@@ -43,17 +34,4 @@ export async function markReviewed(
   );
   const { snapshot } = await carry(logged, reviewed, outdated, carried.snapshot, commits, fileMerger(blobs));
   return rebase(snapshot, base, commits);
-}
-
-/** With the paths and the line numbers that their code has now. */
-export function placeThreads(threads: readonly Thread[], { list, blobs, journal }: LiveViews): Promise<PlacedThread[]> {
-  const applied = appliedSuggestions(journal.entries);
-  return mapPaced(threads, async (made) => {
-    const thread = afterMoves(made, list.moves);
-    const { anchor } = thread;
-    if (!anchor?.lines) return { thread, place: null };
-    const entry = entryOn(list.get(anchor.path), anchor.lines);
-    const place = await placeIn(anchor.lines, entry, (id) => blobs.lines(anchor.path, id, LIMITS.content));
-    return { thread, place, isApplied: applied.includes(thread.id) };
-  });
 }

@@ -1,4 +1,3 @@
-import type { Verdict } from "../core/proposal.ts";
 import type { AgentStatus, HostKind } from "../core/protocol.ts";
 
 export const ENTRY_PREFIX = "review-loop/";
@@ -26,7 +25,7 @@ export interface Host {
   /** Sends it when the agent is free. Once delivered, it is in the log as `asked`. */
   ask(question: Question): void | Promise<void>;
   /** The verdict is in the log. `text` says it to an agent. */
-  decided(verdict: Verdict, text: string): void;
+  decided(text: string): void;
   agent(): AgentStatus;
   /** Gives the agent its means to answer a thread, and says whether it has them. */
   enableReplies(): boolean;

@@ -1,7 +1,6 @@
 import { Written } from "../core/action.ts";
-import { mapPaced } from "../workspace/pace.ts";
-import { type StateFolder, UnreadableFile } from "../workspace/state-folder.ts";
-import { nameOfWorkspace } from "./last-review.ts";
+import { nameOfWorkspace } from "../workspace/names.ts";
+import type { StateFolder } from "../workspace/state-folder.ts";
 
 /** Every write to one workspace, one file each. It is in the state folder, so that undo outlives the log. */
 export class Journal {
@@ -17,15 +16,8 @@ export class Journal {
   }
 
   async load(): Promise<void> {
-    this.notices = [];
-    const entries = await mapPaced(await this.#folder.list(this.#name), (file) =>
-      this.#folder.readJson(`${this.#name}/${file}`, Written).catch((error) => {
-        if (!(error instanceof UnreadableFile)) throw error;
-        this.notices.push(error.message);
-        return null;
-      }),
-    );
-    this.entries = entries.filter((entry) => entry !== null).sort((a, b) => a.at - b.at);
+    const { files, notices } = await this.#folder.readAll(this.#name, Written);
+    [this.entries, this.notices] = [files.sort((a, b) => a.at - b.at), notices];
   }
 
   async add(entry: Written): Promise<void> {

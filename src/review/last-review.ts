@@ -1,6 +1,6 @@
-import { createHash } from "node:crypto";
 import * as v from "valibot";
 import { baseAt, type Snapshot } from "../core/snapshot.ts";
+import { nameOfWorkspace } from "../workspace/names.ts";
 import type { StateFolder } from "../workspace/state-folder.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 import { findBaseline } from "./baseline.ts";
@@ -14,10 +14,6 @@ const LastReview = v.object({
   entries: v.array(v.object({ type: v.string(), data: v.unknown() })),
 });
 export type LastReview = v.InferOutput<typeof LastReview>;
-
-export function nameOfWorkspace(root: string): string {
-  return createHash("sha256").update(root).digest("hex").slice(0, 32);
-}
 
 function fileOf(root: string): string {
   return `workspaces/${nameOfWorkspace(root)}.json`;
@@ -34,7 +30,7 @@ export async function writeLastReview(folder: StateFolder, root: string, log: Re
   await folder.write(fileOf(root), JSON.stringify(last));
 }
 
-export interface Replayed {
+export interface EarlierReview {
   /** Has the blobs, and takes no entries. */
   readonly log: ReviewLog;
   readonly snapshot: Snapshot;
@@ -42,7 +38,11 @@ export interface Replayed {
   readonly notices: readonly string[];
 }
 
-export async function replayLastReview(last: LastReview, workspace: Workspace, folder: StateFolder): Promise<Replayed> {
+export async function replayLastReview(
+  last: LastReview,
+  workspace: Workspace,
+  folder: StateFolder,
+): Promise<EarlierReview> {
   const append = () => {
     throw new Error("An earlier review cannot be changed.");
   };

@@ -8,12 +8,12 @@ import type { FileState } from "../workspace/writer.ts";
 import { chunksOf } from "./chunks.ts";
 import type { Comments } from "./comments.ts";
 import type { Decisions } from "./decisions.ts";
-import { takePending } from "./discussion.ts";
-import { placeThreads } from "./finish.ts";
+import { placeThreads, takePending } from "./discussion.ts";
 import type { Host } from "./host.ts";
+import { Intake } from "./intake.ts";
 import type { LiveViews } from "./live.ts";
 import { stateOf } from "./sides.ts";
-import { Intake, logProposal } from "./submission.ts";
+import { logProposal } from "./submission.ts";
 import { TickFiles } from "./ticks.ts";
 
 export interface ProposalContext {
@@ -65,7 +65,14 @@ export class Proposals {
     const isApproved = decision === "approve";
     if (isApproved && proposal.changes.length + proposal.files.length === 0)
       throw new Error("The key that sealed this proposal is missing. Ask the agent to propose it again.");
-    const threads = await takePending(comments, views, host);
+    // In pi, comments on other files belong to the live review, and wait for its finish.
+    const paths = new Set([...proposal.changes, ...proposal.revised].map(({ path }) => path));
+    const threads = await takePending(
+      comments,
+      views,
+      host,
+      ({ isChat, anchor }) => !isChat && (!views.isLive || !anchor || paths.has(anchor.path)),
+    );
     const canReply = threads.length > 0 && host.enableReplies();
     const feedback = writeFeedback(await placeThreads(threads, views), [], canReply);
     await this.#tickFiles.write(proposal, ticks);
@@ -74,7 +81,7 @@ export class Proposals {
     const ids = threads.map((thread) => thread.id);
     const verdict = { proposal: id, createdAt: Date.now(), verdict: decision, threads: ids, apply, chunks };
     await views.log.append({ event: { type: "verdict", verdict } });
-    host.decided(verdict, writeVerdict(verdict, feedback));
+    host.decided(writeVerdict(verdict, feedback));
     for (const thread of ids) comments.sync(thread);
     await this.#close(proposal, verdict);
   }

@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { existsSync, realpathSync } from "node:fs";
 import { homedir } from "node:os";
-import { join, relative, sep } from "node:path";
+import { isAbsolute, join, relative, sep } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { LIMITS } from "../core/limits.ts";
 import { isWorkspacePath } from "../core/paths.ts";
@@ -58,6 +58,8 @@ export class TurnRecorder {
   /** Throws `CaptureRefused` in a home directory, and past the limit. */
   async begin(number: number): Promise<RunningTurn> {
     const startedAt = Date.now();
+    // `review-loop clean --stored` may have run since.
+    if (this.#kept.size > 0 && !(await this.#reader?.turnStore.get([...this.#kept][0] as string))) this.#kept.clear();
     const { reader, survey, snapshot: before } = await this.#capture();
     await this.#keep(reader, before.files);
     return {
@@ -90,8 +92,10 @@ export class TurnRecorder {
   }
 
   isInIgnoredFolder(running: RunningTurn): boolean {
-    const folder = relative(this.#reader?.workspace.root ?? this.#cwd, realpathSync(this.#cwd));
-    return wasIgnored(running, `${folder.replaceAll(sep, "/")}/`);
+    return wasIgnored(
+      running,
+      `${pathFrom(this.#reader?.workspace.root ?? this.#cwd, realpathSync.native(this.#cwd))}/`,
+    );
   }
 
   /** Logs the turn, unless it changed nothing. */
@@ -121,7 +125,7 @@ export class TurnRecorder {
   async unseen(files: Iterable<string>): Promise<string[]> {
     const { workspace, scanner } = await this.reader();
     const found = await mapPaced(files, async (file) => {
-      const real = existsSync(file) ? realpathSync(file) : file;
+      const real = existsSync(file) ? realpathSync.native(file) : file;
       const path = pathFrom(workspace.root, real);
       if (!isWorkspacePath(path)) return real;
       const [committed] = await workspace.commits.entries(scanner.disk.base, [path]);
@@ -147,7 +151,8 @@ export class TurnRecorder {
 }
 
 function refuseHome(folder: string): void {
-  const isAtOrAboveHome =
-    existsSync(homedir()) && !relative(realpathSync(folder), realpathSync(homedir())).startsWith("..");
+  const way = existsSync(homedir()) ? relative(realpathSync.native(folder), realpathSync.native(homedir())) : "..";
+  // From another drive, the way is absolute.
+  const isAtOrAboveHome = !isAbsolute(way) && way.split(sep)[0] !== "..";
   if (isAtOrAboveHome) throw new CaptureRefused(`${folder} is your home directory, or holds it.`);
 }

@@ -1,9 +1,9 @@
-import { createHash } from "node:crypto";
 import * as v from "valibot";
 import { FileVersion } from "../core/protocol.ts";
 import { InnerCommits, type Snapshot } from "../core/snapshot.ts";
 import type { Turn } from "../core/turn.ts";
 import { ObjectId } from "../core/version.ts";
+import { blobHash } from "../workspace/git-format.ts";
 import type { ObjectStore } from "../workspace/object-store.ts";
 
 const Stored = v.object({
@@ -14,7 +14,7 @@ const Stored = v.object({
 /** The whole workspace after a turn, as a blob. It is too long for the log, which gets its id. */
 export async function storeTurnSnapshot({ base, files }: Snapshot, store: ObjectStore): Promise<string> {
   const bytes = Buffer.from(JSON.stringify({ base, files: Array.from(files, ([path, entry]) => ({ path, entry })) }));
-  const id = createHash("sha1").update(`blob ${bytes.length}\0`).update(bytes).digest("hex");
+  const id = blobHash("sha1", bytes.length).update(bytes).digest("hex");
   await store.put(id, bytes);
   return id;
 }

@@ -3,7 +3,7 @@ import { open, readdir, readlink } from "node:fs/promises";
 import { promisify } from "node:util";
 import { causeOf, hasCode, unlessAbsent } from "../core/errors.ts";
 import { LIMITS } from "../core/limits.ts";
-import { folderOf } from "../core/paths.ts";
+import { fold, folderOf, joinPath, nameOf } from "../core/paths.ts";
 import type { Entry, Version } from "../core/version.ts";
 import { folderGone } from "./git.ts";
 import type { DiskSupport } from "./repository.ts";
@@ -43,6 +43,7 @@ export function stampOf({ size, mtimeMs, ctimeMs, ino, mode }: Stats): string {
 export class DiskReader {
   readonly #workspace: Workspace;
   readonly #folders = new Map<string, Promise<Stats | null>>();
+  readonly #listings = new Map<string, Promise<Map<string, string[]>>>();
 
   constructor(workspace: Workspace) {
     this.#workspace = workspace;
@@ -60,6 +61,22 @@ export class DiskReader {
     const stats = this.#folders.get(path) ?? this.stat(path);
     this.#folders.set(path, stats);
     return stats;
+  }
+
+  /** The path as the disk spells it. Where that ignores case, the old name of a renamed file still finds it. */
+  async spelling(path: string): Promise<string> {
+    if (path === "" || !(await this.#workspace.top.diskSupport()).ignoresCase) return path;
+    const [folder, name] = [await this.spelling(folderOf(path)), nameOf(path)];
+    const listing = this.#listings.get(folder) ?? this.#list(folder);
+    this.#listings.set(folder, listing);
+    const names = (await listing).get(fold(name)) ?? [];
+    return joinPath(folder, names.includes(name.normalize()) ? name : (names[0] ?? name));
+  }
+
+  async #list(folder: string): Promise<Map<string, string[]>> {
+    // What cannot be listed is taken as it is spelled, and fails where it is read.
+    const [names] = await Promise.allSettled([readdir(this.#workspace.locate(folder))]);
+    return Map.groupBy(names.status === "fulfilled" ? names.value.map((name) => name.normalize()) : [], fold);
   }
 
   /** For a path that is gone, the time is that of the nearest folder that is left. */
@@ -84,7 +101,7 @@ export class DiskReader {
     const support = await this.#workspace.ownerOf(path).repository.diskSupport();
     let stats: Stats | null = null;
     try {
-      stats = await this.stat(path);
+      stats = support.ignoresCase && (await this.spelling(path)) !== path ? null : await this.stat(path);
       if (stats?.isDirectory()) {
         const inner = await this.#captureRepository(path, stats, committed);
         if (inner) return { capture: inner };

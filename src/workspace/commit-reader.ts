@@ -1,8 +1,9 @@
 import { createHash } from "node:crypto";
 import { LRUCache } from "lru-cache";
 import { LIMITS } from "../core/limits.ts";
-import type { Entry, Version } from "../core/version.ts";
+import type { Entry } from "../core/version.ts";
 import { type Git, GitError } from "./git.ts";
+import { modeOfDigits } from "./git-format.ts";
 import { GitPipe } from "./git-pipe.ts";
 import { decodePath, decodeRecords } from "./names.ts";
 import { mapPaced, paced } from "./pace.ts";
@@ -30,7 +31,6 @@ export interface Differing {
 const SPACE = 32;
 /** The second digit of the mode 160000, which no other mode has. */
 const SUBMODULE_DIGIT = "6".charCodeAt(0);
-const MODES: Record<string, Version["mode"]> = { "100755": "executable", "120000": "symlink", "160000": "repository" };
 
 /** Reads one repository's commits, trees and blobs through one `git cat-file` process. */
 export class CommitReader {
@@ -117,7 +117,7 @@ export class CommitReader {
         if (matches) {
           wanted.delete(name);
           const id = bytes.toString("hex", nameEnd + 1, nameEnd + 1 + idLength);
-          const mode = MODES[bytes.toString("latin1", at, modeEnd)] ?? "file";
+          const mode = modeOfDigits(bytes.toString("latin1", at, modeEnd));
           if (isTree) below.push({ id, offset: offset + name.length, paths: matches });
           else for (const path of matches) found.set(path, { id, mode });
         }

@@ -1,6 +1,6 @@
-import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { basename } from "node:path";
+import { basename, sep } from "node:path";
+import { spawn } from "cross-spawn";
 import argumentsFor from "launch-editor/get-args.js";
 import { parse } from "shell-quote";
 import { hasCode } from "../core/errors.ts";
@@ -12,7 +12,7 @@ const IN_TERMINAL =
 function editorCommand(): string[] {
   const { REVIEW_LOOP_EDITOR, VISUAL, EDITOR } = process.env;
   const commands = [REVIEW_LOOP_EDITOR, VISUAL, EDITOR].map((line) =>
-    parse(line ?? "").filter((word) => typeof word === "string"),
+    parse(line ?? "", {}, { escape: sep === "/" ? "\\" : "^" }).filter((word) => typeof word === "string"),
   );
   const hasWindow = ([program, ...options]: string[]) =>
     program &&

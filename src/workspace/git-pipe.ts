@@ -53,6 +53,8 @@ export class Answers {
   }
 }
 
+const IDLE_MS = 2000;
+
 interface Running {
   readonly child: ChildProcessWithoutNullStreams;
   readonly answers: Answers;
@@ -64,6 +66,7 @@ export class GitPipe {
   readonly #git: Git;
   readonly #args: readonly string[];
   #running: Promise<Running> | undefined;
+  #idle: NodeJS.Timeout | undefined;
   #closed = false;
 
   constructor(git: Git, args: readonly string[]) {
@@ -73,6 +76,9 @@ export class GitPipe {
 
   async ask<T>(question: string | Buffer, read: (answers: Answers) => Promise<T>): Promise<T> {
     if (this.#closed) throw new Error("The review is closed.");
+    // On Windows, what a process has open can be neither deleted nor moved.
+    if (process.platform === "win32")
+      this.#idle = this.#idle?.refresh() ?? setTimeout(() => this.restart(), IDLE_MS).unref();
     this.#running ??= this.#git
       .start(this.#args)
       .then((child) => ({ child, answers: new Answers(child), last: Promise.resolve() }));

@@ -1,6 +1,8 @@
 import { isUtf8 } from "node:buffer";
+import { createHash } from "node:crypto";
 import { realpath } from "node:fs/promises";
-import { relative, resolve, sep } from "node:path";
+import { dirname, isAbsolute, relative, resolve, sep } from "node:path";
+import { isWorkspacePath } from "../core/paths.ts";
 
 // File names are bytes. In a name that is not UTF-8, each high byte becomes a lone surrogate, which no valid name
 // contains and JSON keeps. So every path is a string, and goes back to the same bytes.
@@ -40,12 +42,32 @@ export function decodeRecords(output: Buffer): string[] {
   return records.map((record) => decodePath(Buffer.from(record, "latin1")));
 }
 
-/** With forward slashes on every platform. */
+/** A relative path with forward slashes and, as git has them on macOS, composed characters. */
+export function gitForm(path: string): string {
+  return (process.platform === "darwin" ? path.normalize() : path).replaceAll(sep, "/");
+}
+
 export function pathFrom(root: string, file: string): string {
-  return relative(root, file).replaceAll(sep, "/");
+  return gitForm(relative(root, file));
+}
+
+/** An absolute path may reach `root` through a symlink, as /tmp does on macOS. Symlinks below it stay in the path. */
+export async function pathIn(root: string, file: string): Promise<string> {
+  if (isWorkspacePath(pathFrom(root, file))) return pathFrom(root, file);
+  for (let above = file; above !== dirname(above); above = dirname(above)) {
+    const [real] = await Promise.allSettled([realpath(above)]);
+    if (real.status === "fulfilled" && relative(root, real.value) === "") return pathFrom(above, file);
+  }
+  return pathFrom(root, file);
 }
 
 /** A path that is typed starts from the current folder, which may be reached through a symlink. */
 export async function typedPath(root: string, cwd: string, typed: string): Promise<string> {
-  return pathFrom(root, resolve(await realpath(cwd), relative(cwd, resolve(cwd, typed))));
+  const below = relative(cwd, resolve(cwd, typed));
+  return pathIn(root, isAbsolute(typed) && below.startsWith("..") ? typed : resolve(await realpath(cwd), below));
+}
+
+/** What the state folder calls a workspace. */
+export function nameOfWorkspace(root: string): string {
+  return createHash("sha256").update(root).digest("hex").slice(0, 32);
 }

@@ -4,12 +4,13 @@ import { promisify } from "node:util";
 import { deflate, inflate } from "node:zlib";
 import { hasCode } from "../core/errors.ts";
 import { LIMITS } from "../core/limits.ts";
+import { blobHeader } from "./git-format.ts";
 import { mapPaced } from "./pace.ts";
 import type { StateFolder } from "./state-folder.ts";
 
 /**
  * Loose blobs in a bare repository that `git cat-file` can read: `objects` has those that do not fit in the log, `undo` what
- * was overwritten, and `turns` those of the snapshots around turns, which expire and are not worth a flush each.
+ * was overwritten, and `turns` those of the snapshots around turns and of proposals, which expire and are not worth a flush each.
  */
 export class ObjectStore {
   readonly #folder: StateFolder;
@@ -34,7 +35,7 @@ export class ObjectStore {
       await this.#folder.write(`${this.#name}/HEAD`, "ref: refs/heads/none\n", false);
       this.#isCreated = true;
     }
-    const object = await promisify(deflate)(Buffer.concat([Buffer.from(`blob ${bytes.length}\0`), bytes]), {
+    const object = await promisify(deflate)(Buffer.concat([blobHeader(bytes.length), bytes]), {
       level: 1,
     });
     await this.#folder.write(file, object, this.#name !== "turns.git");

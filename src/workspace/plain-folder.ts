@@ -1,10 +1,10 @@
-import { createHash, randomUUID } from "node:crypto";
+import { randomUUID } from "node:crypto";
 import { existsSync } from "node:fs";
 import { lstat, mkdir, realpath, rename, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import { hasCode, unlessAbsent } from "../core/errors.ts";
+import { unlessAbsent } from "../core/errors.ts";
 import { Git, GitError } from "./git.ts";
-import { decodeRecords, encodePath } from "./names.ts";
+import { decodeRecords, encodePath, nameOfWorkspace } from "./names.ts";
 import { mapPaced } from "./pace.ts";
 import { Repository } from "./repository.ts";
 import type { StateFolder } from "./state-folder.ts";
@@ -21,7 +21,11 @@ const SKIPPED = [
 ];
 
 const SHARED_FILES = {
-  config: "[core]\nrepositoryformatversion = 0\nlogAllRefUpdates = false\nfsmonitor = false\nsplitIndex = false\n",
+  config: [
+    "[core]\nrepositoryformatversion = 0\nlogAllRefUpdates = false\nfsmonitor = false\nsplitIndex = false",
+    // What `git init` would find on the platform's usual disk.
+    `precomposeUnicode = true\nignoreCase = ${process.platform !== "linux"}\nfileMode = ${process.platform !== "win32"}\n`,
+  ].join("\n"),
   "info/exclude": `${SKIPPED.join("\n")}\n`,
   // Captured bytes are exact, whatever the folder's own attributes and the user's settings say.
   "info/attributes": "* -text -eol -filter -ident -working-tree-encoding\n",
@@ -47,7 +51,7 @@ export function capturedObjects(state: StateFolder): NodeJS.ProcessEnv {
 
 export async function openCapture(folder: string, state: StateFolder, limit: CaptureLimit | null): Promise<Repository> {
   const root = await realpath(folder);
-  const name = `${CAPTURES}/worktrees/${limit ? createHash("sha256").update(root).digest("hex").slice(0, 32) : "none"}`;
+  const name = `${CAPTURES}/worktrees/${limit ? nameOfWorkspace(root) : "none"}`;
   const place = (gitDir: string) => [`--git-dir=${gitDir}`, `--work-tree=${root}`];
   if ((await state.read(`${name}/HEAD`)) === null) {
     for (const inside of ["objects", "refs", "worktrees"]) await state.makeFolder(`${CAPTURES}/${inside}`);
@@ -65,7 +69,7 @@ export async function openCapture(folder: string, state: StateFolder, limit: Cap
       await rename(staged, join(state.path, name));
     } catch (error) {
       // Another process was faster, and its capture is the first.
-      if (!hasCode(error, "ENOTEMPTY", "EEXIST")) throw error;
+      if (!existsSync(join(state.path, name, "HEAD"))) throw error;
     } finally {
       await rm(join(staged, ".."), { recursive: true, force: true });
     }

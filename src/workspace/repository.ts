@@ -1,4 +1,4 @@
-import { createHash, type Hash } from "node:crypto";
+import type { Hash } from "node:crypto";
 import { access, readFile, stat } from "node:fs/promises";
 import { join, resolve } from "node:path";
 import { unlessAbsent } from "../core/errors.ts";
@@ -6,6 +6,7 @@ import { splitLines } from "../core/text.ts";
 import { Attributes } from "./attributes.ts";
 import { CommitReader } from "./commit-reader.ts";
 import { despiteFailure, Git, GitError } from "./git.ts";
+import { blobHash } from "./git-format.ts";
 import { GitPipe } from "./git-pipe.ts";
 import { encodePath, quotePath } from "./names.ts";
 import { type IndexFacts, readIndex, readStatus, type Status } from "./status.ts";
@@ -14,6 +15,7 @@ import { type IndexFacts, readIndex, readStatus, type Status } from "./status.ts
 export interface DiskSupport {
   readonly executableBit: boolean;
   readonly symlinks: boolean;
+  readonly ignoresCase: boolean;
 }
 
 /** What git is in the middle of. */
@@ -75,18 +77,17 @@ export class Repository {
     this.#ignores = new GitPipe(this.git, ["check-ignore", "--no-index", "--stdin", "-z", "-v", "--non-matching"]);
   }
 
-  /** A hash that yields a blob id once it has been fed `size` bytes. */
   blobHash(size: number): Hash {
-    return createHash(this.#algorithm).update(`blob ${size}\0`);
+    return blobHash(this.#algorithm, size);
   }
 
   blobId(bytes: Buffer): string {
     return this.blobHash(bytes.length).update(bytes).digest("hex");
   }
 
-  /** Answers for `core.filemode`, `core.symlinks` and `core.sparsecheckout`; `undefined` where one is not set. */
+  /** Answers for the `core` settings about the disk; `undefined` where one is not set. */
   async #coreFlags(): Promise<(key: string) => boolean | undefined> {
-    const query = ["config", "--type=bool", "--get-regexp", "^core\\.(filemode|symlinks|sparsecheckout)$"];
+    const query = ["config", "--type=bool", "--get-regexp", "^core\\.(filemode|symlinks|ignorecase|sparsecheckout)$"];
     const lines = await despiteFailure(this.git.run(query));
     return (key) => lines.findLast((line) => line.startsWith(`core.${key} `))?.endsWith("true");
   }
@@ -97,7 +98,11 @@ export class Repository {
 
   diskSupport(): Promise<DiskSupport> {
     this.#support ??= this.#coreFlags().then(
-      (flag) => ({ executableBit: flag("filemode") ?? true, symlinks: flag("symlinks") ?? true }),
+      (flag) => ({
+        executableBit: flag("filemode") ?? true,
+        symlinks: flag("symlinks") ?? true,
+        ignoresCase: flag("ignorecase") ?? false,
+      }),
       (error) => {
         this.#support = undefined;
         throw error;

@@ -102,7 +102,9 @@ export class Scanner {
    */
   async reconcile(survey: Survey, touchedSince: ReadonlySet<string>): Promise<string[]> {
     const paths = new Set([...survey.paths, ...this.#captures.keys(), ...this.#followed, ...this.#tooRecent]);
-    const isClean = (path: string) => !survey.paths.has(path) && !(touchedSince.has(path) && this.#captures.has(path));
+    const listed = new Set([...survey.paths, ...(await this.#respelled(paths))]);
+    for (const path of listed) paths.add(path);
+    const isClean = (path: string) => !listed.has(path) && !(touchedSince.has(path) && this.#captures.has(path));
     const examined = await this.#examine([...paths], survey.position.checkedOut, isClean);
     this.position = survey.position;
     const changed = this.#record(examined, ({ path, capture, committed }) => {
@@ -119,6 +121,14 @@ export class Scanner {
       (path) => previous.get(path) !== this.#marks.get(path),
     );
     return [...new Set([...changed, ...remarked])];
+  }
+
+  /** Both names of each file that was renamed only in case. Git goes on calling it by its old one. */
+  async #respelled(paths: Iterable<string>): Promise<string[]> {
+    if (!(await this.#workspace.top.diskSupport()).ignoresCase) return [];
+    const reader = new DiskReader(this.#workspace);
+    const pairs = await mapPaced(paths, async (path) => [path, await reader.spelling(path)]);
+    return pairs.filter(([path, spelled]) => path !== spelled).flat();
   }
 
   /** Sets the paths whose bytes matter even when they are ignored or committed: those of the baseline. */

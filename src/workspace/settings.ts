@@ -1,8 +1,9 @@
-import { mkdir, readFile, realpath, rename, writeFile } from "node:fs/promises";
+import { mkdir, readFile, realpath, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import * as v from "valibot";
-import { causeOf, unlessAbsent } from "../core/errors.ts";
+import { cannotWrite, causeOf, unlessAbsent } from "../core/errors.ts";
 import { isJsonObject, parseRiskSettings, type RiskSettings } from "../core/risk/settings.ts";
+import { replace } from "./replace.ts";
 
 const FILE = "review-loop.json";
 const FALLBACK_FILE = "pi-diff-risk.json";
@@ -60,6 +61,8 @@ export async function readSettings(agentDir: string): Promise<Settings> {
     problems.push(`${join(agentDir, FILE)}: ${key} must be ${issue.message}. The default applies.`);
     delete rest[key];
   }
+  for (const key of Object.keys(rest).filter((key) => !(key in Choices.entries)))
+    problems.push(`${join(agentDir, FILE)}: ${JSON.stringify(key)} is not a setting, and is ignored.`);
   const choices = v.parse(Choices, rest);
   const own = given === undefined ? undefined : parse(given, FILE, "risk");
   // `saveRiskAuto` writes `auto` alone, which must not hide the other file.
@@ -97,8 +100,8 @@ export async function saveSettings(
     // It may be a symlink into the user's dotfiles.
     const target = (await unlessAbsent(realpath(file))) ?? file;
     await writeFile(`${target}.${process.pid}`, text, { flush: true });
-    await rename(`${target}.${process.pid}`, target);
+    await replace(`${target}.${process.pid}`, target);
   } catch (cause) {
-    throw new Error(`Cannot write ${file} (${causeOf(cause)}). Free some space, or check its permissions.`, { cause });
+    throw cannotWrite(file, cause);
   }
 }

@@ -1,8 +1,10 @@
 import { randomBytes } from "node:crypto";
-import { link, mkdir, readdir, readFile, rename, rm, unlink, writeFile } from "node:fs/promises";
+import { link, mkdir, readdir, readFile, rm, unlink, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import * as v from "valibot";
-import { causeOf, hasCode, unlessAbsent } from "../core/errors.ts";
+import { cannotWrite, hasCode, unlessAbsent } from "../core/errors.ts";
+import { mapPaced } from "./pace.ts";
+import { replace } from "./replace.ts";
 
 /** Holds each file until it is whole, under a name that starts with its writer's process id. */
 const STAGING = "tmp";
@@ -31,13 +33,30 @@ export class StateFolder {
     throw new UnreadableFile(`Skipped ${join(this.path, name)}: it is damaged, or from a newer version.`);
   }
 
+  /** Every JSON file of a folder, with a notice for each that is skipped. */
+  async readAll<Schema extends v.GenericSchema>(
+    folder: string,
+    schema: Schema,
+  ): Promise<{ files: v.InferOutput<Schema>[]; notices: string[] }> {
+    const notices: string[] = [];
+    const names = (await this.list(folder)).filter((name) => name.endsWith(".json"));
+    const files = await mapPaced(names, (name) =>
+      this.readJson(`${folder}/${name}`, schema).catch((error) => {
+        if (!(error instanceof UnreadableFile)) throw error;
+        notices.push(error.message);
+        return null;
+      }),
+    );
+    return { files: files.filter((file) => file !== null), notices };
+  }
+
   async list(folder: string): Promise<string[]> {
     return (await unlessAbsent(readdir(join(this.path, folder)))) ?? [];
   }
 
   /** Without `flush` it is much faster, and a power cut may leave the file damaged. */
   write(name: string, data: string | Buffer, flush = true): Promise<void> {
-    return this.#place(name, data, rename, flush);
+    return this.#place(name, data, replace, flush);
   }
 
   /** Writes a file unless it exists. Of several processes that try at once, all get the same content back. */
@@ -104,9 +123,7 @@ export class StateFolder {
   }
 
   #cannotWrite(cause: unknown): never {
-    throw new Error(`Cannot write to ${this.path} (${causeOf(cause)}). Free some space, or check its permissions.`, {
-      cause,
-    });
+    throw cannotWrite(this.path, cause);
   }
 }
 

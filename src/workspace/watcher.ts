@@ -1,10 +1,10 @@
 import { type FSWatcher, watch } from "node:fs";
 import { lstat, readdir } from "node:fs/promises";
-import { join, sep } from "node:path";
+import { join } from "node:path";
 import pLimit from "p-limit";
 import { hasCode } from "../core/errors.ts";
 import { folderOf, isWorkspacePath, joinPath } from "../core/paths.ts";
-import { decodePath } from "./names.ts";
+import { decodePath, gitForm } from "./names.ts";
 import { mapPaced } from "./pace.ts";
 import type { Repository } from "./repository.ts";
 import type { Workspace } from "./workspace.ts";
@@ -76,7 +76,7 @@ export class Watcher {
     try {
       return watch(folder, { encoding: "buffer", persistent: false, recursive }, (type, name) => {
         if (name === null) this.#listener.structure();
-        else onEvent(decodePath(name).replaceAll(sep, "/"), type);
+        else onEvent(gitForm(decodePath(name)), type);
       }).on("error", () => {
         this.complete = false;
       });

@@ -1,5 +1,5 @@
 import { randomBytes } from "node:crypto";
-import { chmod, lstat, mkdir, rename, rm, rmdir, symlink, unlink, writeFile } from "node:fs/promises";
+import { chmod, lstat, mkdir, rm, rmdir, symlink, unlink, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { causeOf, hasCode, unlessAbsent } from "../core/errors.ts";
 import { LIMITS } from "../core/limits.ts";
@@ -8,6 +8,7 @@ import { printablePath } from "../core/text.ts";
 import type { Version } from "../core/version.ts";
 import { DiskReader, stampOf } from "./capture.ts";
 import { mapPaced } from "./pace.ts";
+import { replace } from "./replace.ts";
 import type { Workspace } from "./workspace.ts";
 
 // The only code that writes into the user's project.
@@ -94,9 +95,8 @@ async function put(workspace: Workspace, path: string, state: FileState | null, 
   const staged = workspace.locate(joinPath(folderOf(path), `.review-loop-${randomBytes(6).toString("hex")}`));
   try {
     await stage(workspace, path, staged, state, expected?.state);
-    // Fails unless it is empty.
-    if ((await checked())?.isDirectory()) await rmdir(location);
-    await rename(staged, location);
+    // Removing a folder fails unless it is empty.
+    await replace(staged, location, async () => (await checked())?.isDirectory() && rmdir(location));
   } catch (error) {
     await rm(staged, { force: true });
     throw error;

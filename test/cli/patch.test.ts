@@ -7,7 +7,7 @@ import { fromPatch } from "../../src/cli/patch/read.ts";
 import { writePatch } from "../../src/cli/patch/write.ts";
 import { UNKNOWN_LINE } from "../../src/core/proposal.ts";
 import { ChangeReader } from "../../src/review/changes.ts";
-import { Intake } from "../../src/review/submission.ts";
+import { Intake } from "../../src/review/intake.ts";
 import { StateFolder } from "../../src/workspace/state-folder.ts";
 import { Workspace } from "../../src/workspace/workspace.ts";
 import { numbered, SEEDED, workspace } from "../support/scratch.ts";

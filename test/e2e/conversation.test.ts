@@ -45,7 +45,7 @@ test("comment, discuss, answer, finish, fix and reply, resolve, resume", async (
   await thread.getByRole("button", { name: "Reply" }).click();
   await page.write("Then fix it.");
   await page.finish();
-  expect(feedbackOf(pi)).toMatch(/review_reply.*\n\n#1 src\/server.ts:27 \(current\)\n.*\nReply: Then fix it\.$/);
+  expect(feedbackOf(pi)).toMatch(/review_reply.*\n\n#1 src\/server.ts:27 \(current\)\n.*\n\nReply: Then fix it\.$/);
   await page.treeRow(/^src\/server.ts, unchanged/).click();
   await thread.getByText("Not answered").waitFor();
   await pi.prompt(feedbackOf(pi));

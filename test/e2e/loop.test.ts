@@ -29,7 +29,7 @@ test("two rounds and a resume, with real pi and the real page", async () => {
   await page.getByText(/[23] of 4 files not opened/).waitFor();
   await page.finish();
   const feedback = feedbackOf(pi);
-  expect(feedback.split("\n\n").slice(1)).toEqual([
+  expect(feedback.split(/\n\n(?=#)/).slice(1)).toEqual([
     '#1 src/server.ts:27 (current)\n>   const client = String(request.headers["x-forwarded-for"]);\n\nA client can forge this.',
     '#2 src/server.ts:26 (old side, as last reviewed)\n>   if (!throttle()) return reply(response, 503, "Busy");\n\nKeep the 503.',
     "#3 src/server.ts (whole file)\nSplit this file.",

@@ -39,7 +39,7 @@ test("the feedback has current line numbers, outdated comments and unsaved text,
   place.repo.write({ a: "new\nlines\nhere\nTWO\n" });
   const later = await openReview(place, page.log);
   await later.finish();
-  expect(later.delivered[0].split("\n\n").slice(1)).toEqual([
+  expect(later.delivered[0].split(/\n\n(?=#)/).slice(1)).toEqual([
     "#1 a:4 (current)\n> TWO\n\nFollows",
     "#2 a:1 (current; outdated: the quoted code has changed since)\n> one\n\nRewritten",
     "#3 a:2 (old side, as last reviewed)\n> two\n\nUnsaved",

@@ -38,7 +38,7 @@ test("the loop runs in a Glimpse window, which comes forward and closes in every
   await page.keys("c");
   await page.write("Übersetzen");
   await page.finish();
-  expect(feedbackOf(pi)).toContain("#1 café.txt:1 (current)\n> </script> 日本語\nÜbersetzen");
+  expect(feedbackOf(pi)).toContain("#1 café.txt:1 (current)\n> </script> 日本語\n\nÜbersetzen");
   await pi.command("/diff-review");
   await expect.poll(() => commands.filter((type) => type !== "eval")).toEqual(["file", "show"]);
   await page.button("Close window").click();

@@ -83,7 +83,12 @@ test.each([
   ['{ "risk": 3 }', "risk must be an object"],
 ])("%s is reported, and never overwritten", async (content, problem) => {
   const folder = agentDir({ [OWN]: content });
-  expect(await readSettings(folder)).toEqual({ risk: DEFAULTS, problems: [expect.stringContaining(problem)] });
+  expect(await readSettings(folder)).toEqual({
+    propose: false,
+    waitMode: "stop",
+    risk: DEFAULTS,
+    problems: [expect.stringContaining(problem)],
+  });
   await expect(saveRiskAuto(folder, false)).rejects.toThrow(`${problem}. Nothing was saved.`);
   expect(readFileSync(join(folder, OWN), "utf8")).toBe(content);
 });

@@ -4,6 +4,7 @@ import { parsePatch, type StructuredPatch, type StructuredPatchHunk } from "diff
 import { messageOf } from "../../core/errors.ts";
 import { LIMITS } from "../../core/limits.ts";
 import type { Version } from "../../core/version.ts";
+import { modeOfDigits } from "../../workspace/git-format.ts";
 
 /** One file's part of a patch. */
 export interface FilePatch {
@@ -23,7 +24,6 @@ export interface FilePatch {
   readonly binary?: string;
 }
 
-const MODES: Record<string, Version["mode"]> = { "100755": "executable", "120000": "symlink", "160000": "repository" };
 const NOTHING = "/dev/null";
 /** `diff -N` dates a file that is not there to the epoch, in the local time. */
 const EPOCH = /^(1970-01-01|1969-12-31) /;
@@ -127,7 +127,7 @@ function fromGit(part: StructuredPatch, section: string): FilePatch {
   const { hunks, isRename, isCopy = false, isCreate = false, isDelete = false } = part;
   const [head = ""] = section.split(/^(?=--- |GIT binary patch)/m);
   const [, before, after, mode] = /^index (\w+)\.\.(\w+)(?: (\d+))?/m.exec(head) ?? [];
-  const modeOf = (digits = mode) => (digits === undefined ? undefined : (MODES[digits] ?? "file"));
+  const modeOf = (digits = mode) => (digits === undefined ? undefined : modeOfDigits(digits));
   const binary =
     /^GIT binary patch\n(?:(?:literal|delta) \d+\n(?:.+\n)+\n?)+/m.exec(section)?.[0] ??
     (part.isBinary ? "" : undefined);

@@ -8,9 +8,10 @@ import { UNKNOWN_LINE } from "../../core/proposal.ts";
 import type { Change } from "../../core/snapshot.ts";
 import { printablePath } from "../../core/text.ts";
 import type { Entry } from "../../core/version.ts";
-import { differs, type Intake, type Submission } from "../../review/submission.ts";
+import type { Intake } from "../../review/intake.ts";
+import { differs, type Submission } from "../../review/submission.ts";
 import { GitError } from "../../workspace/git.ts";
-import { pathFrom } from "../../workspace/names.ts";
+import { gitForm, pathIn } from "../../workspace/names.ts";
 import { mapPaced } from "../../workspace/pace.ts";
 import type { StateFolder } from "../../workspace/state-folder.ts";
 import { excerptOf } from "./excerpt.ts";
@@ -67,8 +68,8 @@ export async function fromPatch(
 
 /** The first of its names that is on disk, or else the likeliest. */
 async function pathOf({ names, isGit, source }: FilePatch, folder: string, intake: Intake): Promise<string> {
-  const paths = names.map((name) =>
-    isAbsolute(name) ? pathFrom(intake.workspace.root, name) : joinPath(isGit ? "" : folder, name),
+  const paths = await mapPaced(names, (name) =>
+    isAbsolute(name) ? pathIn(intake.workspace.root, name) : joinPath(isGit ? "" : folder, gitForm(name)),
   );
   if (source) await intake.check(source.path);
   for (const path of paths.filter(isWorkspacePath)) if (paths.length > 1 && (await intake.onDisk(path))) return path;

@@ -2,13 +2,12 @@ import { formatPatch, parsePatch } from "diff";
 import type { Change } from "../../core/snapshot.ts";
 import type { Entry } from "../../core/version.ts";
 import type { Blobs } from "../../review/blobs.ts";
+import { MODE_DIGITS } from "../../workspace/git-format.ts";
 import { encodePath, quotePath } from "../../workspace/names.ts";
 import { mapPaced } from "../../workspace/pace.ts";
 import type { StateFolder } from "../../workspace/state-folder.ts";
 import { withoutFillers } from "./excerpt.ts";
 import { inScratchRepository } from "./scratch.ts";
-
-const MODES = { file: "100644", executable: "100755", symlink: "120000" };
 
 /** A patch that `git apply` takes. It leaves out what has no bytes, or too many. */
 export async function writePatch(
@@ -20,12 +19,15 @@ export async function writePatch(
   /** The file as `git fast-import` takes it. */
   const commandFor = async (path: string, entry: Entry, form: "shown" | "working") => {
     if (entry === null) return Buffer.alloc(0);
-    if (entry.mode === "repository") return encodePath(`M 160000 ${entry.id} ${quotePath(path)}\n`);
+    if (entry.mode === "repository") return encodePath(`M ${MODE_DIGITS.repository} ${entry.id} ${quotePath(path)}\n`);
     if (entry.mode === "opaque") return null;
     const bytes = await blobs.bytes(path, entry.id, entry.mode === "symlink" ? "stored" : form);
     return (
       bytes &&
-      Buffer.concat([encodePath(`M ${MODES[entry.mode]} inline ${quotePath(path)}\ndata ${bytes.length}\n`), bytes])
+      Buffer.concat([
+        encodePath(`M ${MODE_DIGITS[entry.mode]} inline ${quotePath(path)}\ndata ${bytes.length}\n`),
+        bytes,
+      ])
     );
   };
   const leftOut: string[] = [];

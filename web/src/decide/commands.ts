@@ -2,13 +2,13 @@ import { computed } from "@preact/signals";
 import type { Hunk } from "../../../src/core/diff.ts";
 import { describeConflicts } from "../../../src/core/feedback.ts";
 import { versionsToMark } from "../../../src/core/listing.ts";
-import { isInside } from "../../../src/core/paths.ts";
+import { folderOf, isInside } from "../../../src/core/paths.ts";
 import type { Choice, Command, FileVersion, History } from "../../../src/core/protocol.ts";
 import { plural, printablePath } from "../../../src/core/text.ts";
 import { presented, surface } from "../diff/presenter.ts";
 import { neighbour } from "../files/tree.ts";
 import { ask } from "../state/host.ts";
-import { goToFile, isInView, selectedPath, switchView, tab } from "../state/navigation.ts";
+import { goToFile, isInView, matchingFiles, selectedPath, switchView, tab } from "../state/navigation.ts";
 import { baseline, history, opened, pendingFiles } from "../state/review.ts";
 import { showError, showInfo } from "../state/toasts.ts";
 import { currentHunk, powers } from "./hunks.ts";
@@ -70,9 +70,14 @@ export async function acceptHunk(hunk = currentHunk.value): Promise<void> {
   if (hunk && powers.value.accept) await onShown((choice) => accept([], choice), [hunk]);
 }
 
-/** Like Finish review, it marks each file as it was last on screen. The root is the empty string. */
-export async function acceptFolder(folder: string): Promise<void> {
-  const inside = pendingFiles.value.filter(({ path }) => isInside(folder, path));
+/** The files that the tree lists under it, so neither generated ones nor those that the filter hides. The root has only its own. */
+export function acceptFolder(folder: string): Promise<void> {
+  const isUnder = (path: string) => (folder === "" ? folderOf(path) === "" : isInside(folder, path));
+  return acceptAll(matchingFiles.value.filter(({ path, generated }) => !generated && isUnder(path)));
+}
+
+/** Like Finish review, it marks each file as it was last on screen. */
+export async function acceptAll(inside = pendingFiles.value): Promise<void> {
   if (tab.value !== "reviewed" || inside.length === 0) return;
   if (await accept(inside.flatMap((file) => versionsToMark(file, opened.value))))
     showInfo(`Accepted ${plural(inside.length, "file")}.`);

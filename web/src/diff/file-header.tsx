@@ -16,8 +16,9 @@ import { Counts, StatusLetter } from "../files/file-facts.tsx";
 import { isOnProposal } from "../state/navigation.ts";
 import { ignoreWhitespace, isInline, preferences, toggleInline, togglePreference } from "../state/preferences.ts";
 import { files } from "../state/review.ts";
+import { commentOnFile } from "../threads/start.ts";
 import { Icon, IconButton } from "../ui/icon.tsx";
-import { commentOnFile, ignoresWhitespace, type Presented, surface } from "./presenter.ts";
+import { ignoresWhitespace, type Presented, surface } from "./presenter.ts";
 
 export function toggleWhitespace(): void {
   ignoreWhitespace.value = !ignoreWhitespace.value;

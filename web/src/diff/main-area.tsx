@@ -9,6 +9,7 @@ import { isInline } from "../state/preferences.ts";
 import { baseline, lastTurn, proposal, settledFiles } from "../state/review.ts";
 import { commentCounts, typingIn } from "../threads/comments.ts";
 import { FileNotes, LineComments } from "../threads/file-comments.tsx";
+import { commentOnLines } from "../threads/start.ts";
 import { formatTime } from "../ui/format.ts";
 import { Placeholder } from "../ui/placeholder.tsx";
 import { paneNamesOf } from "./document.ts";
@@ -122,7 +123,7 @@ export function MainArea() {
   const container = useRef<HTMLDivElement>(null);
   const shown = presented.value;
   const drawing = surface.value;
-  useLayoutEffect(() => startPresenting(container.current as HTMLElement), []);
+  useLayoutEffect(() => startPresenting(container.current as HTMLElement, commentOnLines), []);
   // This runs after the comment cards have asked for their room, so that scrolling is restored with them in place.
   useLayoutEffect(() => drawing?.show(shown?.isSketch ? null : (shown?.document ?? null)), [drawing, shown]);
   const hasHeader =

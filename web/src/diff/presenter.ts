@@ -1,21 +1,18 @@
 import { computed, effect, signal, untracked } from "@preact/signals";
-import { quoteOf } from "../../../src/core/anchor.ts";
-import type { Range } from "../../../src/core/diff.ts";
 import { messageOf } from "../../../src/core/errors.ts";
-import { afterOf, sideIn, type View } from "../../../src/core/listing.ts";
+import { afterOf, type View } from "../../../src/core/listing.ts";
 import { sameEntry } from "../../../src/core/version.ts";
 import { neighbour } from "../files/tree.ts";
 import { ask, Disconnected, reportUnlessDisconnected } from "../state/host.ts";
 import { isOnProposal, round, selectedPath, view } from "../state/navigation.ts";
 import { ignoreWhitespace, isInline, preferences, theme } from "../state/preferences.ts";
 import { applyUpdate, files, greetings } from "../state/review.ts";
-import { showInfo } from "../state/toasts.ts";
-import { comments, startComment } from "../threads/comments.ts";
+import { comments } from "../threads/comments.ts";
 import { findPlace } from "../threads/places.ts";
-import { type Pane, paneOf } from "./document.ts";
+import { paneOf } from "./document.ts";
 import { loadMonaco } from "./load-monaco.ts";
 import { type Reading, read } from "./reading.ts";
-import { Surface } from "./surface.ts";
+import { type OnLines, Surface } from "./surface.ts";
 
 /** What the main area shows. It follows the selection as soon as the file is ready, and the disk after that. */
 export interface Presented extends Reading {
@@ -65,11 +62,11 @@ function firstScreen(): Promise<unknown> {
   });
 }
 
-export function startPresenting(container: HTMLElement): void {
+export function startPresenting(container: HTMLElement, onLines: OnLines): void {
   const ready = firstScreen()
     .then(loadMonaco)
     .then((monaco) => {
-      const created = new Surface(monaco, container, commentOnLines);
+      const created = new Surface(monaco, container, onLines);
       const options = computed(() => {
         const [inline, { fullFile }] = [isInline.value, preferences.value];
         const wrap = preferences.value.wrap || Boolean(presented.value?.mustWrap);
@@ -119,7 +116,7 @@ function follow(path: string, view: View, baseline: string, ready: Promise<Surfa
     if (!isCurrent || reading.undrawn?.unseen || round.peek() !== baseline) return;
     // Once this frame is painted.
     setTimeout(() => isCurrent && prepareNeighbours(ready).catch(reportUnlessDisconnected), PREPARE_AFTER_MS);
-    const coversPending = view === "head" || sameEntry(reading.before, file.reviewed?.before ?? null);
+    const coversPending = sameEntry(reading.before, file.reviewed?.before ?? null);
     if (
       ["upstream", "settled", "open", "proposal", "revised"].includes(view) ||
       !coversPending ||
@@ -132,7 +129,7 @@ function follow(path: string, view: View, baseline: string, ready: Promise<Surfa
   };
   const fail = (error: unknown) => {
     if (!isCurrent || (error instanceof Disconnected && presented.peek()?.path === path)) return;
-    const undrawn = { title: "This file could not be loaded", detail: messageOf(error) };
+    const undrawn = { title: "This file could not be loaded", detail: messageOf(error), unseen: true };
     const file = selectedFile.peek();
     const [before, after] = [file?.[view]?.before ?? null, file ? afterOf(file, view) : null];
     presented.value = { path, view, before, after, document: null, undrawn, remarks: [], isListed: true };
@@ -165,35 +162,6 @@ async function prepareNeighbours(ready: Promise<Surface>): Promise<void> {
     const { document } = await read(file, view, false);
     if (document) await (await ready).prepare(document);
   }
-}
-
-function commentOnLines(pane: Pane, range: Range, isQuestion = false): void {
-  const shown = presented.value;
-  const lines = shown?.document?.[pane];
-  const blob = shown?.[pane]?.id;
-  if (!shown || !lines || !blob) return;
-  if (lines.length === 0) {
-    commentOnFile();
-    return;
-  }
-  const end = Math.min(range.end, lines.length);
-  const start = Math.min(range.start, end - 1);
-  const side = sideIn(shown.view, pane);
-  startComment(
-    { path: shown.path, lines: { side, start, end, blob, quote: quoteOf(lines, { start, end }) } },
-    isQuestion,
-  );
-}
-
-export function commentOnFile(): void {
-  if (presented.value) startComment({ path: presented.value.path });
-  else showInfo("There is no file to comment on. Press r for a note on the whole review.");
-}
-
-export function commentAtCursor(isQuestion = false): void {
-  const selection = surface.value?.selection();
-  if (selection) commentOnLines(selection.pane, selection.lines, isQuestion);
-  else commentOnFile();
 }
 
 export function focusDiff(): void {

@@ -12,6 +12,9 @@ import { Zones } from "./zones.ts";
 
 type ViewState = editor.IDiffEditorViewState & editor.ICodeEditorViewState;
 
+/** The user has picked lines to comment on, or to ask about. */
+export type OnLines = (pane: Pane, lines: Range, isQuestion?: boolean) => void;
+
 /** The diff on screen: which document the editors show, and where in it the user is. */
 export class Surface {
   readonly zones: Zones;
@@ -35,11 +38,7 @@ export class Surface {
   readonly #marks: editor.IEditorDecorationsCollection[];
   #pane: Pane = "after";
 
-  constructor(
-    monaco: Monaco,
-    container: HTMLElement,
-    onLines: (pane: Pane, lines: Range, isQuestion?: boolean) => void,
-  ) {
+  constructor(monaco: Monaco, container: HTMLElement, onLines: OnLines) {
     const editors = new Editors(monaco, container);
     this.#monaco = monaco;
     this.#editors = editors;

@@ -1,7 +1,7 @@
 import { ArrowDownWideNarrow, CheckCheck, ListChecks, ListX, RotateCcw, Search } from "lucide";
 import { createRef } from "preact";
 import { SIDEBAR_WIDTH } from "../../../src/core/preferences.ts";
-import { acceptFolder } from "../decide/commands.ts";
+import { acceptAll } from "../decide/commands.ts";
 import { askToRevertAll } from "../decide/revert-all.tsx";
 import { focusDiff } from "../diff/presenter.ts";
 import { tally, tickFiles } from "../proposal/ticks.ts";
@@ -143,7 +143,7 @@ export function Sidebar() {
                 icon={CheckCheck}
                 label="Accept all"
                 disabled={viewFiles.value.length === 0}
-                onClick={() => acceptFolder("")}
+                onClick={() => acceptAll()}
               />
             </>
           )}

@@ -2,7 +2,7 @@ import { GitPullRequestArrow } from "lucide";
 import type { Proposal } from "../../../src/core/proposal.ts";
 import { plural } from "../../../src/core/text.ts";
 import { isOnProposal, switchView } from "../state/navigation.ts";
-import { proposal } from "../state/review.ts";
+import { files, host, proposal } from "../state/review.ts";
 import { writtenComments } from "../threads/comments.ts";
 import { Icon, once } from "../ui/icon.tsx";
 import { proposedFiles, tally } from "./ticks.ts";
@@ -32,7 +32,10 @@ export function ProposalBar() {
   if (!proposal.value) return null;
   const { title, round, source } = proposal.value;
   const { kept, total } = tally.value;
-  const comments = writtenComments.value.length;
+  const comments = writtenComments.value.filter(({ anchor }) => {
+    const file = files.value.get(anchor?.path ?? "");
+    return host.value === "command" || !anchor || file?.proposal || file?.revised;
+  }).length;
   return (
     <section class="proposal-bar" aria-label="Proposal">
       <Icon icon={GitPullRequestArrow} />
@@ -44,7 +47,7 @@ export function ProposalBar() {
           <Unseen />
           <button
             type="button"
-            title="Turn it down. Nothing is written"
+            title="Turn it down, with your comments on it. Nothing is written"
             disabled={!canDecide.value}
             onClick={once(() => decide("reject"))}
           >

@@ -54,7 +54,7 @@ function put(changed: readonly Omit<Ticks, "from">[]): void {
 /** While there are any, what the host sends is this page's own, or older than that. */
 let storing = 0;
 
-export function storeTicks(): void {
+function storeTicks(): void {
   const id = proposal.peek()?.id;
   if (id === undefined || own.peek()?.proposal !== id) return;
   storing++;

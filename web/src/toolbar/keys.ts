@@ -11,7 +11,7 @@ import {
 } from "../decide/commands.ts";
 import { toggleAllTicks, toggleTick } from "../decide/hunks.ts";
 import { toggleWhitespace } from "../diff/file-header.tsx";
-import { commentAtCursor, commentOnFile, presented, surface } from "../diff/presenter.ts";
+import { presented, surface } from "../diff/presenter.ts";
 import { focusFilter, stepFile } from "../files/sidebar.tsx";
 import { showHistory } from "../history/dialog.tsx";
 import { decide } from "../proposal/verdict.ts";
@@ -20,6 +20,7 @@ import { toggleInline, togglePreference, toggleTheme } from "../state/preference
 import { host } from "../state/review.ts";
 import { toggleChat } from "../threads/chat.tsx";
 import { startReviewNote, togglePanel } from "../threads/panel.tsx";
+import { commentAtCursor, commentOnFile } from "../threads/start.ts";
 import { belongsToIme, IS_MAC } from "../ui/format.ts";
 import { finish } from "./finish.ts";
 import { showHelp } from "./help.tsx";
