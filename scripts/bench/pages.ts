@@ -1,7 +1,7 @@
 import { EventEmitter, once } from "node:events";
 import { type ListedFile, versionsToMark } from "../../src/core/listing.ts";
 import type { Command, HostMessage, ResultOf, Summary } from "../../src/core/protocol.ts";
-import { lacksDetails } from "../../src/review/file-details.ts";
+import { lacksDetails } from "../../src/review/views/file-details.ts";
 import type { GlimpseWindow } from "../harness/glimpse-host.ts";
 
 /** A page that draws nothing, so that only the engine is timed. It knows the pending files by their content's id. */

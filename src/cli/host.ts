@@ -1,7 +1,7 @@
-import { clearEntry } from "../review/answers.ts";
 import type { Host } from "../review/host.ts";
-import { Opened } from "../review/opened.ts";
+import { clearEntry } from "../review/log/clear.ts";
 import { Review } from "../review/review.ts";
+import { Opened } from "../review/views/opened.ts";
 import { STATE, say } from "./places.ts";
 import { settings } from "./settings.ts";
 

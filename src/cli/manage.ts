@@ -1,6 +1,6 @@
 import { LIMITS } from "../core/limits.ts";
 import { goesOn } from "../core/proposal.ts";
-import { clearState } from "../review/answers.ts";
+import { clearState } from "../review/log/clear.ts";
 import { ObjectStore } from "../workspace/object-store.ts";
 import { isUp } from "./launch.ts";
 import { print, STATE } from "./places.ts";

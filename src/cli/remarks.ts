@@ -3,7 +3,7 @@ import type { Conversation, Message } from "../core/conversation.ts";
 import type { ReviewState } from "../core/events.ts";
 import { LIMITS } from "../core/limits.ts";
 import { isNewSide } from "../core/thread.ts";
-import type { Blobs } from "../review/blobs.ts";
+import type { Blobs } from "../review/views/blobs.ts";
 
 // Threads as the CLI's JSON has them.
 

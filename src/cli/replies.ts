@@ -2,7 +2,7 @@ import * as v from "valibot";
 import type { ConversationEvent } from "../core/conversation.ts";
 import type { ReviewState } from "../core/events.ts";
 import { oneLine, printablePath } from "../core/text.ts";
-import { answerTo, clearEntry, clearState } from "../review/answers.ts";
+import { answerTo, clearEntry, clearState } from "../review/log/clear.ts";
 import { jsonText } from "../workspace/settings.ts";
 import { readInput } from "./places.ts";
 import { bodyOf, commentsOfRound } from "./remarks.ts";

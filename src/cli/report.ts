@@ -1,8 +1,8 @@
 import { join } from "node:path";
 import type { Chunks, Proposal } from "../core/proposal.ts";
-import type { Blobs } from "../review/blobs.ts";
-import { ChangeReader } from "../review/changes.ts";
-import { ReviewLog } from "../review/log.ts";
+import { ReviewLog } from "../review/log/log.ts";
+import type { Blobs } from "../review/views/blobs.ts";
+import { ChangeReader } from "../review/views/change-reader.ts";
 import { Workspace } from "../workspace/workspace.ts";
 import { writePatch } from "./patch/write.ts";
 import { STATE } from "./places.ts";

@@ -1,6 +1,6 @@
 import { setTimeout } from "node:timers/promises";
 import { oneLine } from "../core/text.ts";
-import { clearEvents, clearState } from "../review/answers.ts";
+import { clearEvents, clearState } from "../review/log/clear.ts";
 import type { Send } from "../review/pages.ts";
 import { type BrowserLink, openBrowser, PortTaken } from "../window/browser.ts";
 import { openGlimpse } from "../window/glimpse.ts";

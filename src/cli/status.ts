@@ -1,6 +1,6 @@
 import { styleText } from "node:util";
 import { drawTotal, drawTree, riskiestFirst, type Tone, totalsOf } from "../core/risk/tree.ts";
-import { ChangeReader } from "../review/changes.ts";
+import { ChangeReader } from "../review/views/change-reader.ts";
 import { Workspace } from "../workspace/workspace.ts";
 import { CWD, STATE } from "./places.ts";
 import { settings } from "./settings.ts";

@@ -1,9 +1,9 @@
-import { clearState } from "../review/answers.ts";
-import { ChangeReader } from "../review/changes.ts";
-import { Intake } from "../review/intake.ts";
-import { ReviewLog } from "../review/log.ts";
-import { logProposal, type Submission } from "../review/submission.ts";
-import { TickFiles } from "../review/ticks.ts";
+import { clearState } from "../review/log/clear.ts";
+import { ReviewLog } from "../review/log/log.ts";
+import { Intake } from "../review/proposal/intake.ts";
+import { logProposal, type Submission } from "../review/proposal/submission.ts";
+import { TickFiles } from "../review/proposal/ticks.ts";
+import { ChangeReader } from "../review/views/change-reader.ts";
 import { readWindowSettings } from "../window/open.ts";
 import { typedPath } from "../workspace/names.ts";
 import { Workspace } from "../workspace/workspace.ts";

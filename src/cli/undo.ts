@@ -1,6 +1,6 @@
 import { describeConflicts } from "../core/feedback.ts";
+import { Journal } from "../review/decide/journal.ts";
 import type { LogEntry } from "../review/host.ts";
-import { Journal } from "../review/journal.ts";
 import { openReview } from "./host.ts";
 import { CWD, print, STATE } from "./places.ts";
 

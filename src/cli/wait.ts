@@ -1,6 +1,6 @@
 import { setTimeout } from "node:timers/promises";
 import { quote } from "shell-quote";
-import { clearState } from "../review/answers.ts";
+import { clearState } from "../review/log/clear.ts";
 import { linkTo } from "../window/window.ts";
 import { ensureServer, isUp } from "./launch.ts";
 import { print, say } from "./places.ts";

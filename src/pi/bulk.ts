@@ -1,7 +1,7 @@
 import type { ExtensionUIContext } from "@earendil-works/pi-coding-agent";
+import { clip } from "../core/cells.ts";
 import { describeConflicts, SAME_TURN_WARNING } from "../core/feedback.ts";
 import type { PlannedRevert } from "../core/protocol.ts";
-import { clip } from "../core/risk/cells.ts";
 import { plural, printablePath } from "../core/text.ts";
 import type { Review } from "../review/review.ts";
 

@@ -1,6 +1,6 @@
 import type { EntryRenderOptions, Theme, ThemeColor } from "@earendil-works/pi-coding-agent";
 import * as v from "valibot";
-import { clip } from "../core/risk/cells.ts";
+import { clip } from "../core/cells.ts";
 import { drawTotal, drawTree, riskiestFirst, type Tone, type TreeFile, totalsOf } from "../core/risk/tree.ts";
 import { oneLine, plural, printablePath } from "../core/text.ts";
 

@@ -7,8 +7,8 @@ import {
   withFileMutationQueue,
 } from "@earendil-works/pi-coding-agent";
 import { cannotWrite, hasCode } from "../core/errors.ts";
-import { VERSION } from "../review/entries.ts";
 import { ENTRY_PREFIX, type Host, type LogEntry } from "../review/host.ts";
+import { VERSION } from "../review/log/entries.ts";
 import { mapPaced } from "../workspace/pace.ts";
 import type { Courier } from "./courier.ts";
 import { CARD_ENTRY, enableTool, REPLY_TOOL } from "./names.ts";

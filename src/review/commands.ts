@@ -9,17 +9,17 @@ import { hasBytes } from "../core/version.ts";
 import { searchFiles } from "../workspace/file-search.ts";
 import { listRevisions } from "../workspace/revisions.ts";
 import type { Workspace } from "../workspace/workspace.ts";
-import type { Comments } from "./comments.ts";
-import type { Decisions } from "./decisions.ts";
-import { discuss } from "./discussion.ts";
+import type { Decisions } from "./decide/decisions.ts";
+import { planRevert } from "./decide/revert-plan.ts";
+import type { Rounds } from "./decide/rounds.ts";
 import type { Host } from "./host.ts";
-import type { Leftovers } from "./leftovers.ts";
-import type { LiveViews } from "./live.ts";
-import type { Opened } from "./opened.ts";
-import { resolvePoint } from "./points.ts";
-import type { Proposals } from "./proposals.ts";
-import { planRevert } from "./revert-plan.ts";
-import type { Rounds } from "./rounds.ts";
+import type { Proposals } from "./proposal/proposals.ts";
+import type { Comments } from "./threads/comments.ts";
+import { discuss } from "./threads/discussion.ts";
+import type { Leftovers } from "./threads/leftovers.ts";
+import type { LiveViews } from "./views/live.ts";
+import type { Opened } from "./views/opened.ts";
+import { resolvePoint } from "./views/points.ts";
 
 export interface Parts {
   readonly workspace: Workspace;

@@ -13,19 +13,19 @@ import { StateFolder } from "../workspace/state-folder.ts";
 import { Workspace } from "../workspace/workspace.ts";
 import type { FileState } from "../workspace/writer.ts";
 import { Commands } from "./commands.ts";
-import { Comments } from "./comments.ts";
-import { Decisions } from "./decisions.ts";
-import { DraftFiles } from "./draft-files.ts";
+import { Decisions } from "./decide/decisions.ts";
+import { Rounds } from "./decide/rounds.ts";
 import type { Host } from "./host.ts";
-import { Leftovers } from "./leftovers.ts";
-import { LiveViews } from "./live.ts";
-import type { Opened } from "./opened.ts";
 import { type Connection, Pages, type Send } from "./pages.ts";
 import { PreferenceFile } from "./preferences.ts";
-import { Proposals } from "./proposals.ts";
-import { Rounds } from "./rounds.ts";
+import { Proposals } from "./proposal/proposals.ts";
 import { summarizeThreads } from "./summary.ts";
-import type { TurnStatus } from "./turn-view.ts";
+import { Comments } from "./threads/comments.ts";
+import { DraftFiles } from "./threads/draft-files.ts";
+import { Leftovers } from "./threads/leftovers.ts";
+import type { TurnStatus } from "./turns/view.ts";
+import { LiveViews } from "./views/live.ts";
+import type { Opened } from "./views/opened.ts";
 
 export interface ReviewOptions {
   /** Any folder of the workspace. */

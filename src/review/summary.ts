@@ -3,8 +3,8 @@ import { appliedSuggestions, untoldReverts } from "../core/action.ts";
 import type { ReviewState } from "../core/events.ts";
 import type { Summary } from "../core/protocol.ts";
 import type { Workspace } from "../workspace/workspace.ts";
-import type { LiveViews } from "./live.ts";
-import { baseBeforeTurns } from "./turn-view.ts";
+import { baseBeforeTurns } from "./turns/view.ts";
+import type { LiveViews } from "./views/live.ts";
 
 /** The parts of the summary that follow from the log, the journal and the repository. */
 export function summarize({ root, isPlain }: Workspace, views: LiveViews): Partial<Summary> {

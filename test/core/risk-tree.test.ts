@@ -1,7 +1,7 @@
 import { visibleWidth } from "@earendil-works/pi-tui";
 import * as fc from "fast-check";
 import { expect, test } from "vitest";
-import { cellsOf } from "../../src/core/risk/cells.ts";
+import { cellsOf } from "../../src/core/cells.ts";
 import { drawTotal, drawTree, totalsOf } from "../../src/core/risk/tree.ts";
 import { printablePath } from "../../src/core/text.ts";
 import { SEEDED } from "../support/scratch.ts";

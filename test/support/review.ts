@@ -4,8 +4,8 @@ import { quoteOf } from "../../src/core/anchor.ts";
 import { afterOf, entryOn, versionsToMark } from "../../src/core/listing.ts";
 import { DEFAULT_RISK_SETTINGS } from "../../src/core/risk/settings.ts";
 import { splitLines } from "../../src/core/text.ts";
-import { Opened } from "../../src/review/opened.ts";
 import { Review } from "../../src/review/review.ts";
+import { Opened } from "../../src/review/views/opened.ts";
 
 /** A real review on a log in memory, with a page that only keeps what it is sent. */
 export async function openReview(

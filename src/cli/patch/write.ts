@@ -1,7 +1,7 @@
 import { formatPatch, parsePatch } from "diff";
 import type { Change } from "../../core/snapshot.ts";
 import type { Entry } from "../../core/version.ts";
-import type { Blobs } from "../../review/blobs.ts";
+import type { Blobs } from "../../review/views/blobs.ts";
 import { MODE_DIGITS } from "../../workspace/git-format.ts";
 import { encodePath, quotePath } from "../../workspace/names.ts";
 import { mapPaced } from "../../workspace/pace.ts";

@@ -1,8 +1,8 @@
+import { cellsOf, clip } from "../cells.ts";
 import type { Status } from "../listing.ts";
 import { folderOf, nameOf } from "../paths.ts";
 import { oneLine, plural, printablePath } from "../text.ts";
 import { LEVEL_LABELS, type Level, type Risk } from "./assess.ts";
-import { cellsOf, clip } from "./cells.ts";
 
 export type Tone = Level | "added" | "removed" | "dim" | "strong";
 
