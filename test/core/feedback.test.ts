@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { suggestionIn, suggestionOf } from "../../src/core/conversation.ts";
 import { writeFeedback } from "../../src/core/feedback.ts";
 import { withFeedback } from "../../src/pi/host.ts";
 
@@ -20,4 +21,10 @@ test.each([
   ["my words\n\nFix", "my words\n\nFix"],
 ])("feedback joins the editor text %j without loss, and outside any command", (typed, joined) => {
   expect(withFeedback(typed, "Fix")).toBe(joined);
+});
+
+test("a suggestion may hold a fence of its own", () => {
+  const lines = ["```sh", "npm test", "```"];
+  const anchor = { path: "README.md", lines: { side: "current" } };
+  expect(suggestionIn({ anchor, text: `Like this\n${suggestionOf(lines)}` })).toEqual({ words: "Like this", lines });
 });

@@ -207,3 +207,25 @@ test.each([
     false,
   ]);
 });
+
+test("vs HEAD does not count a file as opened while it leaves out a commit, and M takes only the listed folder", async () => {
+  const place = workspace({ a: "1\n", "src/b": "1\n" });
+  const page = await openPage(startAgent(place));
+  await page.getByText("No changes yet").waitFor();
+  await page.keys("v");
+  place.repo.git(
+    "update-index",
+    "--cacheinfo",
+    `100644,${place.repo.write({ "../two": "2\n" }).git("hash-object", "-w", "../two")},a`,
+  );
+  place.repo.git("commit", "-qm", "Two");
+  await expect.poll(() => page.code("left")).toContain("2");
+  place.repo.write({ a: "2\n3\n" });
+  await expect.poll(() => page.code("right")).toContain("3");
+  place.repo.write({ "src/b": "2\n" });
+  await page.getByText("2 of 2 files not opened").waitFor();
+  await page.getByRole("radio", { name: "Since review" }).check();
+  await page.getByText("1 of 2 files not opened").waitFor();
+  await page.keys("M");
+  await expect.poll(page.paths).toEqual(["src/b"]);
+});

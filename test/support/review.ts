@@ -24,6 +24,7 @@ export async function openReview(
       append: (entry) => log.push(copy(entry)),
       ask: (question) => page.asked.push(question),
       agent: () => ({ isWorking: false, streaming: "", waiting: page.asked.flatMap(({ ids }) => ids) }),
+      decided: (text) => page.delivered.push(text),
       enableReplies: () => true,
       deliver: (text) => page.delivered.push(text),
     },

@@ -25,7 +25,7 @@ async function read(files) {
 }
 
 test("without settings the defaults apply in silence", async () => {
-  for (const files of [{}, { [OWN]: "" }, { [OWN]: { theme: "dark" } }]) {
+  for (const files of [{}, { [OWN]: "" }, { [OWN]: { waitMode: "poll" } }]) {
     expect(await read(files)).toEqual({ risk: DEFAULTS, problems: [] });
   }
 });
@@ -122,4 +122,15 @@ test("after saving, pi-diff-risk.json still applies to all but the switch", asyn
   const folder = agentDir({ [OTHER]: { auto: true, thresholds: { review: 10 } } });
   await saveRiskAuto(folder, false);
   expect((await readSettings(folder)).risk).toMatchObject({ auto: false, thresholds: { review: 10 } });
+});
+
+test("a misspelt or mistyped setting is named, and its default applies", async () => {
+  expect(await readSettings(agentDir({ [OWN]: '{ "waitmode": "poll", "propose": "yes" }' }))).toMatchObject({
+    propose: false,
+    waitMode: "stop",
+    problems: [
+      expect.stringContaining("propose must be true or false"),
+      expect.stringContaining('"waitmode" is not a setting'),
+    ],
+  });
 });

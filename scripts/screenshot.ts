@@ -1,0 +1,39 @@
+// Plays the demo into its second round, and saves what the window shows for the README.
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { PROJECT_FILES } from "./demo/project.ts";
+import { FIRST_PROMPT } from "./demo/story.ts";
+import { launchChromium } from "./harness/chromium.ts";
+import { EXTENSION, PROJECT } from "./harness/paths.ts";
+import { RpcPi } from "./harness/rpc-pi.ts";
+import { ScratchRepository } from "./harness/scratch-repository.ts";
+
+const scratch = mkdtempSync(join(tmpdir(), "review-loop-demo-"));
+const { root } = new ScratchRepository(join(scratch, "shortlink")).write(PROJECT_FILES).commit("Shorten links");
+const env = { REVIEW_LOOP_OPEN: "none" };
+const pi = new RpcPi({ cwd: root, agentFolder: join(scratch, "agent"), args: ["-e", EXTENSION], env });
+const browser = await launchChromium();
+try {
+  await pi.prompt(FIRST_PROMPT);
+  const [{ message }] = await Promise.all([
+    pi.waitFor(({ method }) => method === "notify"),
+    pi.command("/diff-review"),
+  ]);
+  const page = await browser.newPage({ viewport: { width: 1640, height: 600 } });
+  await page.goto(/http:\S+/.exec(String(message))?.[0] ?? "");
+  const openServer = () => page.getByRole("treeitem", { name: "server.ts" }).click();
+  await openServer();
+  await page.locator(".editor.modified .line-numbers", { hasText: /^27$/ }).click();
+  await page.getByRole("textbox", { name: "Comment" }).fill("A client can forge this header.");
+  await page.getByRole("button", { name: "Finish review" }).click();
+  await page.getByRole("heading", { name: "All reviewed" }).waitFor();
+  await pi.prompt(pi.ui("set_editor_text").at(-1)?.text ?? "");
+  await openServer();
+  await page.getByText("I now use the socket's address").waitFor();
+  await page.getByText("request.socket.remoteAddress").waitFor();
+  await page.screenshot({ path: join(PROJECT, "docs/screenshot.png") });
+} finally {
+  await Promise.all([browser.close(), pi.quit()]);
+  rmSync(scratch, { recursive: true, force: true });
+}
