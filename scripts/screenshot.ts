@@ -20,7 +20,7 @@ try {
     pi.waitFor(({ method }) => method === "notify"),
     pi.command("/diff-review"),
   ]);
-  const page = await browser.newPage({ viewport: { width: 1640, height: 600 } });
+  const page = await browser.newPage({ viewport: { width: 1640, height: 640 } });
   await page.goto(/http:\S+/.exec(String(message))?.[0] ?? "");
   const openServer = () => page.getByRole("treeitem", { name: "server.ts" }).click();
   await openServer();
@@ -32,6 +32,7 @@ try {
   await openServer();
   await page.getByText("I now use the socket's address").waitFor();
   await page.getByText("request.socket.remoteAddress").waitFor();
+  await page.locator("button.primary:enabled").waitFor();
   await page.screenshot({ path: join(PROJECT, "docs/screenshot.png") });
 } finally {
   await Promise.all([browser.close(), pi.quit()]);
