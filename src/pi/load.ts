@@ -2,6 +2,7 @@ import { setImmediate } from "node:timers/promises";
 
 /** Leaves first. Loading a module blocks, so pi gets a turn after each. */
 const STAGES = [
+  () => import("../core/version.ts"),
   () => import("../core/protocol.ts"),
   () => import("../core/anchor.ts"),
   () => import("../workspace/repository.ts"),
@@ -20,7 +21,10 @@ const STAGES = [
   () => import("../review/views/live.ts"),
   () => import("../review/decide/decisions.ts"),
   () => import("../review/proposal/proposals.ts"),
+  () => import("../review/commands.ts"),
   () => import("../review/review.ts"),
+  () => import("./host.ts"),
+  () => import("./sitting.ts"),
 ];
 
 export async function load(): Promise<typeof import("./session.ts")> {
