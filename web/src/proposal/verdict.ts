@@ -39,8 +39,10 @@ export async function decide(verdict: Decision): Promise<void> {
     await flushDrafts();
     await ask(command);
     const conflicts = (lastProposal.value?.id === id && lastProposal.value.outcome?.conflicts) || [];
+    // Elsewhere the outcome takes the place of the whole window.
+    if (host.value !== "pi") return;
     if (conflicts.length > 0) showError(describeConflicts(conflicts));
-    else if (host.value === "pi") showInfo(TOLD[verdict]);
+    else showInfo(TOLD[verdict]);
   } catch (error) {
     showError(error);
   } finally {
