@@ -59,7 +59,7 @@ test("the user's own uncommitted work survives /revert-all, and the revert is un
   const page = await openPage(pi);
   await page.button("Undo").click();
   await expect.poll(() => repo.read("both")).toBe(edit(2, 15, 30));
-  expect(repo.read("new/file")).toBe("1\n");
+  await expect.poll(() => repo.read("new/file")).toBe("1\n");
 });
 
 test("/accept-all without a window starts from HEAD, and the next edit shows alone", async () => {
