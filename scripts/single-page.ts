@@ -5,6 +5,8 @@ import { build, type Plugin, type Rolldown } from "vite";
 
 type Output = Rolldown.OutputChunk | Rolldown.OutputAsset;
 
+const GLOBAL = "reviewLoopMonaco";
+
 function split(files: Output[]): { js: string; css: string } {
   const js = files.flatMap((file) => (file.type === "chunk" ? file.code : []));
   const css = files.flatMap((file) => (file.type === "asset" ? String(file.source) : []));
@@ -17,14 +19,31 @@ function pack(text: string): string {
 }
 
 /**
+ * Grammars are evaluated on demand, and the bundler makes whatever they import lazy too. That would be all of Monaco,
+ * which then starts more slowly. They take what they need from the running editor.
+ */
+const grammarsApart: Plugin = {
+  name: "grammars-apart",
+  transform(code, id) {
+    if (!/\/definitions\/([^/]+)\/\1\.js$/.test(id)) return;
+    return code.replace(/import (\{[^}]+\}) from '[./]+editor\/editor\.api\.js'/, `const $1 = ${GLOBAL}`);
+  },
+};
+
+/**
  * Builds one self-contained `index.html`: a small shell that paints the file list, and Monaco with its worker,
  * compressed, for the shell to start afterwards.
  */
 export function singlePage(): Plugin {
   let target: string[];
   const bundle = async (entry: string) => {
-    const lib = { entry, formats: ["iife" as const], name: "reviewLoopMonaco" };
-    const result = await build({ configFile: false, logLevel: "error", build: { lib, target, write: false } });
+    const lib = { entry, formats: ["iife" as const], name: GLOBAL };
+    const result = await build({
+      configFile: false,
+      logLevel: "error",
+      plugins: [grammarsApart],
+      build: { lib, target, write: false },
+    });
     return split((result as Rolldown.RolldownOutput[]).flatMap(({ output }) => output));
   };
   return {

@@ -1,11 +1,11 @@
 import { randomUUID } from "node:crypto";
 import { setTimeout } from "node:timers/promises";
 import type { Page } from "playwright-core";
-import { launchChromium } from "../harness/chromium.ts";
+import { launchApp } from "../harness/chromium.ts";
 import { DrivenPi } from "./driven-pi.ts";
 import { open } from "./engine.ts";
 import { OurPage } from "./pages.ts";
-import { has, MONACO_DIFF, painted, press, showWindow } from "./real-page.ts";
+import { has, LEFT_PANE, MONACO_DIFF, painted, press, RIGHT_TEXT, showWindow, VIEWPORT } from "./real-page.ts";
 import { contentOf } from "./repositories.ts";
 import { print, printBudget, timed } from "./timing.ts";
 import type { Workload } from "./workload.ts";
@@ -16,14 +16,14 @@ const THREADED_FILES = 20;
 const LONG_TASK_MS = 50;
 
 async function withPage(pi: DrivenPi, scratch: string, work: (page: Page) => Promise<void>): Promise<void> {
-  const browser = await launchChromium();
+  const page = await launchApp(VIEWPORT);
   try {
-    const page = await showWindow(await pi.openWindow(), browser, scratch);
+    await showWindow(await pi.openWindow(), page, scratch);
     await painted(page, has(MONACO_DIFF));
     await work(page);
   } finally {
     await pi.quit();
-    await browser.close();
+    await page.context().close();
   }
 }
 
@@ -85,7 +85,7 @@ export async function benchLongTasks(workload: Workload): Promise<void> {
     await type("/file0.ts\n");
     await keyboard.press("Control+k");
     await keyboard.press("Escape");
-    await longest("scrolling a diff with threads", () => scroll(page, ".editor.original"));
+    await longest("scrolling a diff with threads", () => scroll(page, LEFT_PANE));
     await keyboard.press("a");
     await longest("scrolling the threads", () => scroll(page, "aside .cards"));
     await keyboard.press("c");
@@ -115,8 +115,7 @@ export async function benchLongFile({ scratch, repository, changed }: Workload):
   repository.write({ [changed[0] as string]: contentOf(0, 1) });
   await withPage(await DrivenPi.start(scratch, repository.root), scratch, async (page) => {
     await setTimeout(1000);
-    const shows = (text: string) =>
-      `${has(".editor.modified .view-lines")}?.textContent.includes("${text}") && ${has(MONACO_DIFF)}`;
+    const shows = (text: string) => `${RIGHT_TEXT}?.includes("${text}") && ${has(MONACO_DIFF)}`;
     print("20,000 lines: to its painted diff (ms)", [await painted(page, shows("second(5)"), press("n"))]);
     await setTimeout(2000);
     print("A write to its painted diff (ms)", [await timed(() => write("third") && painted(page, shows("third(5)")))]);
@@ -128,6 +127,6 @@ export async function benchLongFile({ scratch, repository, changed }: Workload):
     print("Accepting a hunk (ms)", [
       await painted(page, `${has(".file-header")}.textContent.includes("+198")`, press("y")),
     ]);
-    await printLongestTask(page, "scrolling it", () => scroll(page, ".editor.original"));
+    await printLongestTask(page, "scrolling it", () => scroll(page, LEFT_PANE));
   });
 }

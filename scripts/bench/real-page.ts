@@ -1,15 +1,18 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
-import type { Browser, Page } from "playwright-core";
+import type { Page } from "playwright-core";
 import type { GlimpseWindow } from "../harness/glimpse-host.ts";
 
 export const VIEWPORT = { width: 1480, height: 920 };
-export const MONACO_DIFF = ".monaco-diff-editor .line-insert";
+/** Review Loop draws the neighbouring files out of sight. */
+const IN_SIGHT = ":not(.spare *)";
+export const MONACO_DIFF = `.monaco-diff-editor .line-insert${IN_SIGHT}`;
+export const LEFT_PANE = `.editor.original${IN_SIGHT}`;
+export const RIGHT_TEXT = `${has(`.editor.modified .view-lines${IN_SIGHT}`)}?.textContent`;
 
-/** Shows a Glimpse window's page in a tab, over the DevTools protocol as Glimpse's Chromium host does. */
-export async function showWindow(window: GlimpseWindow, browser: Browser, scratch: string): Promise<Page> {
-  const page = await browser.newPage({ viewport: VIEWPORT });
+/** Shows a Glimpse window's page over the DevTools protocol, as Glimpse's Chromium host does. */
+export async function showWindow(window: GlimpseWindow, page: Page, scratch: string): Promise<void> {
   page.setDefaultTimeout(300_000);
   const devTools = await page.context().newCDPSession(page);
   devTools.on("Runtime.bindingCalled", ({ payload }) => window.emit({ type: "message", data: JSON.parse(payload) }));
@@ -29,7 +32,6 @@ export async function showWindow(window: GlimpseWindow, browser: Browser, scratc
   };
   void Promise.allSettled([follow()]);
   await loading.promise;
-  return page;
 }
 
 /** Runs `action` in the page, and resolves to the milliseconds until a frame in which `condition` holds is painted. */

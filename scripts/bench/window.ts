@@ -2,15 +2,14 @@ import { basename } from "node:path";
 import { setTimeout } from "node:timers/promises";
 import { spawn } from "@lydell/node-pty";
 import type { Browser, Page } from "playwright-core";
-import { launchChromium } from "../harness/chromium.ts";
-import { has, MONACO_DIFF, painted, showWindow, VIEWPORT } from "./real-page.ts";
+import { launchApp, launchChromium } from "../harness/chromium.ts";
+import { has, MONACO_DIFF, painted, RIGHT_TEXT, showWindow, VIEWPORT } from "./real-page.ts";
 import { inPi } from "./terminal-pi.ts";
 import { inTurn, median, medians, print } from "./timing.ts";
 import type { Contender, Field, Workload } from "./workload.ts";
 
 const DIFIT_TARGETS = { medium: 1.5, large: 8 };
 const READING_MS = 600;
-const RIGHT_PANE = `${has(".editor.modified .view-lines")}?.textContent`;
 
 /** From the command on. Without a running browser, starting one is part of it. */
 function measure({ extension }: Contender, { scratch, repository, changed }: Workload, running?: Browser) {
@@ -18,8 +17,8 @@ function measure({ extension }: Contender, { scratch, repository, changed }: Wor
   return inPi(scratch, repository.root, [extension], async (pi) => {
     const start = performance.now();
     const window = await pi.openWindow();
-    const browser = running ?? (await launchChromium());
-    const page = await showWindow(window, browser, scratch);
+    const page = await (running?.newPage({ viewport: VIEWPORT }) ?? launchApp(VIEWPORT));
+    await showWindow(window, page, scratch);
     const since = (condition: string) => painted(page, condition).then(() => performance.now() - start);
     const hasList = `((text) => ${names}.some((name) => text?.includes(name)))(${has("aside, nav")}?.textContent)`;
     const [list, diff, editor] = await Promise.all([
@@ -28,7 +27,7 @@ function measure({ extension }: Contender, { scratch, repository, changed }: Wor
       since(has(MONACO_DIFF)),
     ]);
     const next = running ? Number.NaN : await stepThrough(page, changed);
-    await (running ? page : browser).close();
+    await page.context().close();
     return { list, diff, editor, next };
   });
 }
@@ -38,11 +37,11 @@ async function stepThrough(page: Page, paths: readonly string[]): Promise<number
   const times: number[] = [];
   for (const path of paths.slice(0, 8)) {
     await setTimeout(READING_MS);
-    const before = JSON.stringify(await page.evaluate(RIGHT_PANE));
+    const before = JSON.stringify(await page.evaluate(RIGHT_TEXT));
     await page.evaluate(
       `window.row = [...document.querySelectorAll("span, div")].findLast((one) => one.textContent === ${JSON.stringify(basename(path))} && one.getBoundingClientRect().left < 250)`,
     );
-    const isDrawn = `${RIGHT_PANE} !== ${before} && ${has(MONACO_DIFF)}`;
+    const isDrawn = `${RIGHT_TEXT} !== ${before} && ${has(MONACO_DIFF)}`;
     // The first is a jump, and may be the file that is on screen.
     if (path === paths[0]) await page.evaluate("row.click()");
     else times.push(await painted(page, isDrawn, "row.click()"));

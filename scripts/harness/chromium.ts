@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { delimiter, join } from "node:path";
-import { type Browser, chromium } from "playwright-core";
+import { type Browser, chromium, type Page, type ViewportSize } from "playwright-core";
 
 const NAMES = [
   "chromium",
@@ -23,6 +23,19 @@ export function findChromium(): string | undefined {
   return [process.env.CHROME_PATH, ...onPath, ...APPLICATIONS].find((path) => path && existsSync(path));
 }
 
+const ARGS = ["--disable-gpu", "--disable-quic"];
+
 export function launchChromium(): Promise<Browser> {
-  return chromium.launch({ executablePath: findChromium(), args: ["--disable-gpu", "--disable-quic"] });
+  return chromium.launch({ executablePath: findChromium(), args: ARGS });
+}
+
+/** A new browser with one window and no address bar, as Glimpse's Chromium host starts it. */
+export async function launchApp(viewport: ViewportSize): Promise<Page> {
+  const context = await chromium.launchPersistentContext("", {
+    executablePath: findChromium(),
+    args: [...ARGS, "--app=data:text/html,"],
+    ignoreDefaultArgs: ["about:blank"],
+    viewport,
+  });
+  return context.pages()[0] as Page;
 }

@@ -132,3 +132,42 @@ test("a large file is drawn on request, and counts as opened only then", async (
   await page.getByText("All files opened").waitFor();
   expect(await page.code("single")).toContain("line 1");
 });
+
+test("a file that is caught empty during a save comes back folded", async () => {
+  const place = workspace({ "a.txt": numbered(200) });
+  const save = (word) => place.repo.write({ "a.txt": numbered(200).replace("line 100\n", `${word}\n`) });
+  save("first");
+  const page = await openPage(startPi(place));
+  await page.shows("a.txt");
+  place.repo.write({ "a.txt": "" });
+  await page.getByRole("checkbox", { name: "Keep hunk 1" }).waitFor();
+  await expect.poll(() => page.code("right")).not.toContain("line");
+  await page.waitForTimeout(500);
+  save("second");
+  await expect.poll(() => page.code("right")).toMatch(/^line 96\n.*second/s);
+});
+
+test("a file that was drawn ahead shows its newest text, takes the keys, and counts as opened only in sight", async () => {
+  const names = ["a.txt", "b.txt", "c.txt"];
+  const place = workspace(Object.fromEntries(names.map((name) => [name, numbered(200)])));
+  const edit = (name, line, word) => place.repo.write({ [name]: numbered(200).replace(`line ${line}\n`, `${word}\n`) });
+  for (const name of names) edit(name, 20, `early ${name}`);
+  const page = await openPage(startPi(place));
+  await page.shows(".txt");
+  await page.open("a.txt");
+  await page.locator(".spare .view-line", { hasText: /early\sb/ }).waitFor({ state: "attached" });
+  expect((await page.rows()).find((row) => row.startsWith("b.txt"))).toContain("not opened");
+
+  edit("b.txt", 150, "late");
+  await expect.poll(async () => (await page.rows())[0]).toMatch(/^b.txt/);
+  await page.keys("l", "n");
+  await page.shows("b.txt");
+  expect(await page.code("right")).not.toContain("early");
+  await expect.poll(() => page.code("right")).toContain("late");
+  await expect.poll(() => page.pane("right").locator("textarea:focus").count()).toBe(1);
+
+  await page.keys("ControlOrMeta+f");
+  await page.keyboard.type("early");
+  await page.open("c.txt");
+  await expect.poll(() => page.pane("right").locator(".find-widget.visible .matchesCount").innerText()).toMatch(/of 1/);
+});

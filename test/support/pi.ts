@@ -51,9 +51,9 @@ export async function newPage(options = {}) {
   const editors = {
     left: ".editor.original",
     right: ".editor.modified",
-    single: ".stage > div > .editor:first-child + .editor",
+    single: "> .editor:first-child + .editor",
   };
-  const pane = (side) => page.locator(editors[side]);
+  const pane = (side) => page.locator(`.surface:not(.spare) ${editors[side]}`);
   const lineNumber = (side, line) => pane(side).locator(".line-numbers", { hasText: new RegExp(`^${line}$`) });
   const box = page.getByRole("textbox", { name: "Comment" });
   const press = async (...keys) => {

@@ -15,7 +15,15 @@ import { Placeholder } from "../ui/placeholder.tsx";
 import { paneNamesOf } from "./document.ts";
 import { FileHeader } from "./file-header.tsx";
 import { Pictures } from "./pictures.tsx";
-import { ignoresWhitespace, type Presented, presented, requested, startPresenting, surface } from "./presenter.ts";
+import {
+  ignoresWhitespace,
+  type Presented,
+  presented,
+  requested,
+  startPresenting,
+  surface,
+  surfaces,
+} from "./presenter.ts";
 import { Sketch } from "./sketch.tsx";
 import { Triage } from "./triage.tsx";
 import "./diff.css";
@@ -125,7 +133,9 @@ export function MainArea() {
   const drawing = surface.value;
   useLayoutEffect(() => startPresenting(container.current as HTMLElement, commentOnLines), []);
   // This runs after the comment cards have asked for their room, so that scrolling is restored with them in place.
-  useLayoutEffect(() => drawing?.show(shown?.isSketch ? null : (shown?.document ?? null)), [drawing, shown]);
+  useLayoutEffect(() => {
+    if (drawing) surfaces.peek()?.show(drawing, shown?.isSketch ? null : (shown?.document ?? null));
+  }, [drawing, shown]);
   const hasHeader =
     shown && (shown.isListed || viewFiles.value.length > 0 || commentCounts.value.has(shown.path) || typingIn.value);
   return (

@@ -1,4 +1,4 @@
-import { computed, effect, signal, untracked } from "@preact/signals";
+import { batch, computed, effect, signal, untracked } from "@preact/signals";
 import { messageOf } from "../../../src/core/errors.ts";
 import { afterOf, type View } from "../../../src/core/listing.ts";
 import { sameEntry } from "../../../src/core/version.ts";
@@ -9,10 +9,12 @@ import { ignoreWhitespace, isInline, preferences, theme } from "../state/prefere
 import { applyUpdate, files, greetings } from "../state/review.ts";
 import { comments } from "../threads/comments.ts";
 import { findPlace } from "../threads/places.ts";
-import { paneOf } from "./document.ts";
+import { type DiffDocument, paneOf } from "./document.ts";
+import type { DisplayOptions } from "./editors.ts";
 import { loadMonaco } from "./load-monaco.ts";
 import { type Reading, read } from "./reading.ts";
-import { type OnLines, Surface } from "./surface.ts";
+import type { OnLines, Surface } from "./surface.ts";
+import { Surfaces } from "./surfaces.ts";
 
 /** What the main area shows. It follows the selection as soon as the file is ready, and the disk after that. */
 export interface Presented extends Reading {
@@ -26,6 +28,8 @@ export interface Presented extends Reading {
 }
 
 export const presented = signal<Presented | null>(null);
+export const surfaces = signal<Surfaces | null>(null);
+/** The one that shows what is presented. */
 export const surface = signal<Surface | null>(null);
 /** The large files that the user asked to see. */
 export const requested = signal<ReadonlySet<string>>(new Set());
@@ -62,26 +66,30 @@ function firstScreen(): Promise<unknown> {
   });
 }
 
-export function startPresenting(container: HTMLElement, onLines: OnLines): void {
+function displayOptions(mustWrap = false): DisplayOptions {
+  const { fullFile, wrap } = preferences.value;
+  return {
+    inline: isInline.value,
+    fullFile,
+    wrap: wrap || mustWrap,
+    theme: theme.value,
+    ignoreWhitespace: ignoresWhitespace.value,
+  };
+}
+
+export function startPresenting(stage: HTMLElement, onLines: OnLines): void {
   const ready = firstScreen()
     .then(loadMonaco)
     .then((monaco) => {
-      const created = new Surface(monaco, container, onLines);
-      const options = computed(() => {
-        const [inline, { fullFile }] = [isInline.value, preferences.value];
-        const wrap = preferences.value.wrap || Boolean(presented.value?.mustWrap);
-        return JSON.stringify({
-          inline,
-          fullFile,
-          wrap,
-          theme: theme.value,
-          ignoreWhitespace: ignoresWhitespace.value,
-        });
-      });
-      effect(() => created.configure(JSON.parse(options.value)));
-      surface.value = created;
+      const created = new Surfaces(monaco, stage, onLines);
+      surfaces.value = created;
+      surface.value = created.current;
       return created;
     });
+  effect(() => {
+    const [current, options] = [surface.value, displayOptions(presented.value?.mustWrap)];
+    untracked(() => current?.configure(options));
+  });
   effect(() => {
     const [path, shownView, baseline] = [selectedPath.value, view.value, round.value];
     if (path !== null && baseline !== undefined) return untracked(() => follow(path, shownView, baseline, ready));
@@ -90,7 +98,7 @@ export function startPresenting(container: HTMLElement, onLines: OnLines): void 
 }
 
 /** Keeps one file on screen until the returned function is called. Each version is drawn whole before the next. */
-function follow(path: string, view: View, baseline: string, ready: Promise<Surface>): () => void {
+function follow(path: string, view: View, baseline: string, ready: Promise<Surfaces>): () => void {
   let isCurrent = true;
   let isBusy = false;
   let done: string | undefined;
@@ -108,14 +116,18 @@ function follow(path: string, view: View, baseline: string, ready: Promise<Surfa
     if (isCurrent && isSketchable && !surface.peek()) presented.value = { ...shown, isSketch: true };
     const anchors = comments.peek().flatMap(({ anchor }) => (anchor?.path === path && anchor.lines) || []);
     await Promise.all(anchors.map((lines) => findPlace(path, lines, reading[paneOf(lines.side)])));
-    if (reading.document && isCurrent) await (await ready).prepare(reading.document);
+    const { document, mustWrap } = reading;
+    const prepared = document && isCurrent && (await (await ready).prepare(document, displayOptions(mustWrap)));
     if (!isCurrent) return;
-    presented.value = shown;
+    batch(() => {
+      if (prepared) surface.value = prepared;
+      presented.value = shown;
+    });
     await nextFrame();
     await surface.peek()?.settled();
     if (!isCurrent || reading.undrawn?.unseen || round.peek() !== baseline) return;
     // Once this frame is painted.
-    setTimeout(() => isCurrent && prepareNeighbours(ready).catch(reportUnlessDisconnected), PREPARE_AFTER_MS);
+    setTimeout(() => drawNeighbours(ready, () => isCurrent).catch(reportUnlessDisconnected), PREPARE_AFTER_MS);
     const coversPending = sameEntry(reading.before, file.reviewed?.before ?? null);
     if (
       ["upstream", "settled", "open", "proposal", "revised"].includes(view) ||
@@ -155,12 +167,17 @@ function follow(path: string, view: View, baseline: string, ready: Promise<Surfa
 const PREPARED_CHANGES = 2000;
 const PREPARE_AFTER_MS = 30;
 
-async function prepareNeighbours(ready: Promise<Surface>): Promise<void> {
+async function drawNeighbours(ready: Promise<Surfaces>, isWanted: () => boolean): Promise<void> {
+  const documents: DiffDocument[] = [];
   for (const { file, view } of [neighbour(1) ?? [], neighbour(-1) ?? []].flat()) {
     const lines = file[view]?.lines;
-    if (!lines || lines.added + lines.removed > PREPARED_CHANGES) continue;
+    if (!isWanted() || !lines || lines.added + lines.removed > PREPARED_CHANGES) continue;
     const { document } = await read(file, view, false);
-    if (document) await (await ready).prepare(document);
+    if (document) documents.push(document);
+  }
+  for (const document of documents) {
+    if (isWanted()) await (await ready).drawAhead(document, documents, displayOptions());
+    await nextFrame();
   }
 }
 

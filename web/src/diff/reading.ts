@@ -74,7 +74,13 @@ export async function read(file: ListedFile, view: View, large: boolean): Promis
   if (undrawn) return { ...reading, undrawn };
 
   const linesOf = (content: Content | null) => (content?.kind === "text" ? splitLines(content.text) : null);
-  const key = JSON.stringify([view, path, old?.kind === "text" && before?.id, now !== null]);
+  // A file that is caught empty in the middle of a save is another document, so that its folds and place come back.
+  const key = JSON.stringify([
+    view,
+    path,
+    old?.kind === "text" && before?.id,
+    now && now.kind === "text" && now.size > 0,
+  ]);
   const document = {
     key,
     path,

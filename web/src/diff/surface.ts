@@ -12,10 +12,13 @@ import { Zones } from "./zones.ts";
 
 type ViewState = editor.IDiffEditorViewState & editor.ICodeEditorViewState;
 
+/** Where the user left each document. */
+export type ViewStates = Map<string, ViewState>;
+
 /** The user has picked lines to comment on, or to ask about. */
 export type OnLines = (pane: Pane, lines: Range, isQuestion?: boolean) => void;
 
-/** The diff on screen: which document the editors show, and where in it the user is. */
+/** One diff, in sight or out of it: which document the editors show, and where in it the user is. */
 export class Surface {
   readonly zones: Zones;
   /** Where the right pane begins. */
@@ -33,12 +36,18 @@ export class Surface {
   readonly #monaco: Monaco;
   readonly #editors: Editors;
   /** Disposal waits a turn, as the diff editor lets go of a model only then. */
-  readonly #models = new LRUCache<string, Models>({ max: 12, dispose: (models) => setTimeout(() => models.dispose()) });
-  readonly #viewStates = new Map<string, ViewState>();
+  readonly #models = new LRUCache<string, Models>({ max: 4, dispose: (models) => setTimeout(() => models.dispose()) });
+  readonly #container: HTMLElement;
+  readonly #viewStates: ViewStates;
   readonly #marks: editor.IEditorDecorationsCollection[];
   #pane: Pane = "after";
+  #options: DisplayOptions | undefined;
+  #isInSight = false;
 
-  constructor(monaco: Monaco, container: HTMLElement, onLines: OnLines) {
+  constructor(monaco: Monaco, container: HTMLElement, viewStates: ViewStates, onLines: OnLines) {
+    container.className = "surface spare";
+    this.#container = container;
+    this.#viewStates = viewStates;
     const editors = new Editors(monaco, container);
     this.#monaco = monaco;
     this.#editors = editors;
@@ -73,21 +82,38 @@ export class Surface {
     });
   }
 
+  /** That of the document that is drawn. */
+  get key(): string | undefined {
+    return this.#editors.models?.document.key;
+  }
+
+  get isSearching(): boolean {
+    return this.#container.querySelector(".find-widget.visible") !== null;
+  }
+
+  isConfigured(options: DisplayOptions): boolean {
+    return JSON.stringify(options) === JSON.stringify(this.#options);
+  }
+
   configure(options: DisplayOptions): void {
+    if (this.isConfigured(options)) return;
+    this.#options = options;
     this.#editors.configure(options);
     this.zones.draw();
   }
 
-  /** Computes a document's diff ahead, so that showing it takes one frame. */
+  /** Computes a document's diff, unless the user is reading that file. */
   async prepare(document: DiffDocument): Promise<void> {
-    if (document.key !== this.#editors.models?.document.key) await this.#modelsFor(document).viewModel?.waitForDiff();
+    if (!this.#isInSight || document.key !== this.key) await this.#modelsFor(document).viewModel?.waitForDiff();
   }
 
   #modelsFor(document: DiffDocument): Models {
     // Reading the key keeps what is on screen from being evicted.
-    this.#models.get(this.#editors.models?.document.key ?? "");
+    this.#models.get(this.key ?? "");
     const cached = this.#models.get(document.key);
     if (cached && isSameText(cached.document.after, document.after)) return cached;
+    // Monaco must let go of models before they are disposed of.
+    if (cached === this.#editors.models) this.#editors.set(null);
     const models = new Models(this.#monaco, this.#editors.diff, document);
     this.#models.set(document.key, models);
     return models;
@@ -95,17 +121,36 @@ export class Surface {
 
   show(document: DiffDocument | null): void {
     const editors = this.#editors;
-    const previous = editors.models;
-    if (document && document.key === previous?.document.key) {
-      editors.keepingScroll(() => previous.update(document));
+    if (this.#isInSight && document && document.key === this.key) {
+      editors.keepingScroll(() => editors.models?.update(document));
       this.#markChanges();
       return;
     }
-    const hadFocus = editors.all.some((codeEditor) => codeEditor.hasTextFocus());
-    if (previous) this.#viewStates.set(previous.document.key, this.#current.saveViewState() as ViewState);
-    editors.set(document && this.#modelsFor(document));
+    const hadFocus = this.#monaco.editor.getEditors().some((codeEditor) => codeEditor.hasTextFocus());
+    this.#rememberPlace();
+    this.#isInSight = true;
+    this.#container.classList.remove("spare");
+    this.draw(document);
+    if (hadFocus) this.focus();
+  }
+
+  hide(): void {
+    this.#rememberPlace();
+    this.#isInSight = false;
+    this.#container.classList.add("spare");
+  }
+
+  #rememberPlace(): void {
+    if (this.#isInSight && this.key) this.#viewStates.set(this.key, this.#current.saveViewState() as ViewState);
+  }
+
+  /** At the place where the user left it, or else at its first change. */
+  draw(document: DiffDocument | null): void {
+    const editors = this.#editors;
+    const models = document && this.#modelsFor(document);
+    if (models !== editors.models) editors.set(models);
     // Cached models have the same text, but not the same document.
-    if (document) editors.models?.update(document);
+    if (document) models?.update(document);
     this.#pane = "after";
     this.#markChanges();
     if (!document) return;
@@ -114,7 +159,6 @@ export class Surface {
     if (state) this.#current.restoreViewState(state);
     else this.#goTo(this.#changes()[0]);
     this.line.value = (editors.main.getPosition()?.lineNumber ?? 1) - 1;
-    if (hadFocus) this.focus();
   }
 
   /** Resolves when what is on screen has its diff. */

@@ -26,4 +26,4 @@ languages.register({
 languages.setMonarchTokensProvider("toml", TOML);
 defineThemes(editor);
 
-export { editor, Uri } from "monaco-editor/editor";
+export { editor, languages, Uri } from "monaco-editor/editor";
