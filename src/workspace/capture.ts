@@ -1,6 +1,5 @@
-import { constants, lstat as lstatCallback, readFile as readFileCallback, type Stats } from "node:fs";
-import { open, readdir, readlink } from "node:fs/promises";
-import { promisify } from "node:util";
+import { constants, lstatSync, readFileSync, type Stats } from "node:fs";
+import { open, readdir, readFile, readlink } from "node:fs/promises";
 import { causeOf, hasCode, unlessAbsent } from "../core/errors.ts";
 import { LIMITS } from "../core/limits.ts";
 import { fold, folderOf, joinPath, nameOf } from "../core/paths.ts";
@@ -9,9 +8,7 @@ import { folderGone } from "./git.ts";
 import type { DiskSupport } from "./repository.ts";
 import type { Workspace } from "./workspace.ts";
 
-// The callback forms cost half of what `fs/promises` does per small file.
-const lstat = promisify(lstatCallback) as (path: Buffer) => Promise<Stats>;
-const readFile = promisify(readFileCallback) as unknown as (path: Buffer, options: { flag: number }) => Promise<Buffer>;
+// Stats and small reads are synchronous, in paced slices: they take pi's thread less time than handing them to another.
 
 /** Never through a symlink, and never waiting on a FIFO, should one take the file's place. */
 const READ_FLAGS = constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK;
@@ -42,7 +39,7 @@ export function stampOf({ size, mtimeMs, ctimeMs, ino, mode }: Stats): string {
 /** One look at the disk. It remembers folders, so make a new one for each batch of paths. */
 export class DiskReader {
   readonly #workspace: Workspace;
-  readonly #folders = new Map<string, Promise<Stats | null>>();
+  readonly #folders = new Map<string, Stats | null>();
   readonly #listings = new Map<string, Promise<Map<string, string[]>>>();
 
   constructor(workspace: Workspace) {
@@ -50,17 +47,16 @@ export class DiskReader {
   }
 
   /** `null` when the path does not exist, or lies behind a symlink. */
-  async stat(path: string): Promise<Stats | null> {
-    if (path !== "" && !(await this.#folder(folderOf(path)))?.isDirectory()) return null;
-    const stats = await unlessAbsent(lstat(this.#workspace.locate(path)));
+  stat(path: string): Stats | null {
+    if (path !== "" && !this.#folder(folderOf(path))?.isDirectory()) return null;
+    const stats = lstatSync(this.#workspace.locate(path), { throwIfNoEntry: false }) ?? null;
     if (stats === null && path === "") throw folderGone(this.#workspace.root);
     return stats;
   }
 
-  #folder(path: string): Promise<Stats | null> {
-    const stats = this.#folders.get(path) ?? this.stat(path);
-    this.#folders.set(path, stats);
-    return stats;
+  #folder(path: string): Stats | null {
+    if (!this.#folders.has(path)) this.#folders.set(path, this.stat(path));
+    return this.#folders.get(path) ?? null;
   }
 
   /** The path as the disk spells it. Where that ignores case, the old name of a renamed file still finds it. */
@@ -80,17 +76,18 @@ export class DiskReader {
   }
 
   /** For a path that is gone, the time is that of the nearest folder that is left. */
-  async timeAndSize(path: string): Promise<{ mtime: number; size: number }> {
-    const stats = await this.stat(path).catch((error) => {
-      if (hasCode(error, "EACCES", "EPERM")) return null;
-      throw error;
-    });
-    if (stats) return { mtime: stats.mtimeMs, size: stats.isDirectory() ? 0 : stats.size };
+  timeAndSize(path: string): { mtime: number; size: number } {
+    try {
+      const stats = this.stat(path);
+      if (stats) return { mtime: stats.mtimeMs, size: stats.isDirectory() ? 0 : stats.size };
+    } catch (error) {
+      if (path === "" || !hasCode(error, "EACCES", "EPERM", "ENOTDIR")) throw error;
+    }
     return this.timeAndSize(folderOf(path));
   }
 
   async read(path: string): Promise<Buffer | null> {
-    const stats = await this.stat(path);
+    const stats = this.stat(path);
     const location = this.#workspace.locate(path);
     if (stats?.isSymbolicLink()) return unlessAbsent(readlink(location, "buffer"));
     return stats?.isFile() ? unlessAbsent(readFile(location, { flag: READ_FLAGS })) : null;
@@ -101,7 +98,7 @@ export class DiskReader {
     const support = await this.#workspace.ownerOf(path).repository.diskSupport();
     let stats: Stats | null = null;
     try {
-      stats = support.ignoresCase && (await this.spelling(path)) !== path ? null : await this.stat(path);
+      stats = support.ignoresCase && (await this.spelling(path)) !== path ? null : this.stat(path);
       if (stats?.isDirectory()) {
         const inner = await this.#captureRepository(path, stats, committed);
         if (inner) return { capture: inner };
@@ -117,7 +114,7 @@ export class DiskReader {
       }
     }
     if (previous?.entry === null) return { capture: previous };
-    return { capture: { ...(await this.timeAndSize(folderOf(path))), size: 0, entry: null, stamp: null } };
+    return { capture: { ...this.timeAndSize(folderOf(path)), size: 0, entry: null, stamp: null } };
   }
 
   async #captureFile(path: string, stats: Stats, mode: Version["mode"]): Promise<Found> {
@@ -135,7 +132,7 @@ export class DiskReader {
         hash.update(chunk);
       return { capture: { entry: { id: hash.digest("hex"), mode }, mtime, size, stamp } };
     }
-    const bytes = await (stats.isFile() ? readFile(location, { flag: READ_FLAGS }) : readlink(location, "buffer"));
+    const bytes = stats.isFile() ? readFileSync(location, { flag: READ_FLAGS }) : await readlink(location, "buffer");
     return {
       capture: { entry: { id: this.#workspace.blobId(path, bytes), mode }, mtime, size: bytes.length, stamp },
       bytes,

@@ -1,12 +1,16 @@
+import { existsSync } from "node:fs";
 import { stat, utimes } from "node:fs/promises";
 import { join } from "node:path";
 import { promisify } from "node:util";
-import { deflate, inflate } from "node:zlib";
+import { deflate, deflateSync, inflate, inflateSync } from "node:zlib";
 import { hasCode } from "../core/errors.ts";
 import { LIMITS } from "../core/limits.ts";
 import { blobHeader } from "./git-format.ts";
 import { mapPaced } from "./pace.ts";
 import type { StateFolder } from "./state-folder.ts";
+
+/** Up to this size, zlib's work takes less time than handing it to another thread. */
+const SMALL = 32 * 1024;
 
 /**
  * Loose blobs in a bare repository that `git cat-file` can read: `objects` has those that do not fit in the log, `undo` what
@@ -35,9 +39,8 @@ export class ObjectStore {
       await this.#folder.write(`${this.#name}/HEAD`, "ref: refs/heads/none\n", false);
       this.#isCreated = true;
     }
-    const object = await promisify(deflate)(Buffer.concat([blobHeader(bytes.length), bytes]), {
-      level: 1,
-    });
+    const pack = bytes.length > SMALL ? promisify(deflate) : deflateSync;
+    const object = await pack(Buffer.concat([blobHeader(bytes.length), bytes]), { level: 1 });
     await this.#folder.write(file, object, this.#name !== "turns.git");
   }
 
@@ -55,9 +58,11 @@ export class ObjectStore {
 
   /** `null` for an object that is absent or does not inflate. The caller checks the bytes against the id. */
   async get(id: string): Promise<Buffer | null> {
+    // Most lookups miss, and a failed read costs ten times this.
+    if (!existsSync(join(this.#folder.path, this.#fileOf(id)))) return null;
     try {
       const object = await this.#folder.read(this.#fileOf(id));
-      const wrapped = object && (await promisify(inflate)(object));
+      const wrapped = object && (await (object.length > SMALL / 8 ? promisify(inflate) : inflateSync)(object));
       return wrapped?.subarray(wrapped.indexOf(0) + 1) ?? null;
     } catch (error) {
       if (hasCode(error, "Z_DATA_ERROR", "Z_BUF_ERROR", "Z_NEED_DICT", "EACCES")) return null;

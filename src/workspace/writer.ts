@@ -1,7 +1,8 @@
 import { randomBytes } from "node:crypto";
-import { chmod, lstat, mkdir, rm, rmdir, symlink, unlink, writeFile } from "node:fs/promises";
+import { lstatSync } from "node:fs";
+import { chmod, mkdir, rm, rmdir, symlink, unlink, writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import { causeOf, hasCode, unlessAbsent } from "../core/errors.ts";
+import { causeOf, hasCode } from "../core/errors.ts";
 import { LIMITS } from "../core/limits.ts";
 import { folderOf, isWorkspacePath, joinPath } from "../core/paths.ts";
 import { printablePath } from "../core/text.ts";
@@ -36,7 +37,7 @@ class ChangedMeanwhile extends Error {}
 
 /** `null` for what could not be put back once overwritten. `like` is its mode where the disk cannot express one. */
 export async function readPresent(reader: DiskReader, path: string, like: Version | null): Promise<Present | null> {
-  const stats = await reader.stat(path);
+  const stats = reader.stat(path);
   const {
     capture: { entry, size },
     bytes: read,
@@ -81,14 +82,14 @@ export async function writeAll(workspace: Workspace, writes: readonly Write[]): 
 async function put(workspace: Workspace, path: string, state: FileState | null, expected?: Present): Promise<void> {
   if (!isWorkspacePath(path)) throw new Error("it is outside the workspace");
   const location = workspace.locate(path);
-  const checked = async () => {
-    const stats = await new DiskReader(workspace).stat(path);
+  const checked = () => {
+    const stats = new DiskReader(workspace).stat(path);
     if (expected && (stats && !stats.isDirectory() ? stampOf(stats) : null) !== expected.stamp)
       throw new ChangedMeanwhile("it has changed");
     return stats;
   };
   if (state === null) {
-    if (await checked()) await unlink(location);
+    if (checked()) await unlink(location);
     return removeEmpty(workspace, folderOf(path));
   }
   await makeFolder(workspace, folderOf(path));
@@ -96,7 +97,7 @@ async function put(workspace: Workspace, path: string, state: FileState | null, 
   try {
     await stage(workspace, path, staged, state, expected?.state);
     // Removing a folder fails unless it is empty.
-    await replace(staged, location, async () => (await checked())?.isDirectory() && rmdir(location));
+    await replace(staged, location, async () => checked()?.isDirectory() && rmdir(location));
   } catch (error) {
     await rm(staged, { force: true });
     throw error;
@@ -128,9 +129,9 @@ async function stage(
 async function makeFolder(workspace: Workspace, folder: string): Promise<void> {
   if (folder === "") return;
   await makeFolder(workspace, folderOf(folder));
-  const stats = await unlessAbsent(lstat(workspace.locate(folder)));
+  const stats = lstatSync(workspace.locate(folder), { throwIfNoEntry: false });
   // Recursive only because another write may be making it too. What is above it stands.
-  if (stats === null) await mkdir(workspace.locate(folder), { recursive: true });
+  if (!stats) await mkdir(workspace.locate(folder), { recursive: true });
   else if (!stats.isDirectory())
     throw new Error(`${printablePath(folder)} is ${stats.isSymbolicLink() ? "a symlink" : "no folder"}`);
 }

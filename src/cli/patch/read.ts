@@ -71,9 +71,9 @@ async function pathOf({ names, isGit, source }: FilePatch, folder: string, intak
   const paths = await mapPaced(names, (name) =>
     isAbsolute(name) ? pathIn(intake.workspace.root, name) : joinPath(isGit ? "" : folder, gitForm(name)),
   );
-  if (source) await intake.check(source.path);
+  if (source) intake.check(source.path);
   for (const path of paths.filter(isWorkspacePath)) if (paths.length > 1 && (await intake.onDisk(path))) return path;
-  await intake.check(paths[0] ?? "");
+  intake.check(paths[0] ?? "");
   return paths[0] as string;
 }
 

@@ -56,7 +56,9 @@ export class Deltas {
     const logged = link && link.length < LIMITS.deltaChainLength ? await this.#unpack(link) : null;
     const base = logged ?? (committed ? await this.#readCommitted(committed) : null);
     const dictionary = base && base.length > 0 && base.length <= LIMITS.delta ? base : undefined;
-    const frame = await paced(() => zstdCompressSync(bytes, { dictionary }).toString("base64"));
+    // By default each call takes buffers for a large file, which for thousands of small ones grows pi by tens of MB.
+    const options = { dictionary, pledgedSrcSize: bytes.length, chunkSize: 256 + (bytes.length >> 4) };
+    const frame = await paced(() => zstdCompressSync(bytes, options).toString("base64"));
     if (!dictionary) return { id, frame };
     return logged ? { id, frame, logged: previous } : { id, frame, committed };
   }

@@ -29,11 +29,11 @@ export class Intake {
     return { id, mode: state.mode };
   }
 
-  async check(path: string): Promise<void> {
+  check(path: string): void {
     if (path === "") throw new Error("The workspace is a folder. Name files in it.");
     if (!isWorkspacePath(path)) throw new Error(`${printablePath(path)} is outside the workspace, or in .git.`);
     for (let folder = folderOf(path); folder !== ""; folder = folderOf(folder)) {
-      if ((await this.#reader.stat(folder))?.isSymbolicLink())
+      if (this.#reader.stat(folder)?.isSymbolicLink())
         throw new Error(
           `${printablePath(path)} is behind the symlink ${printablePath(folder)}, and so may be outside the workspace.`,
         );
@@ -42,7 +42,7 @@ export class Intake {
 
   /** `undefined` for what is there, but is too large or no file. */
   async onDisk(path: string): Promise<FileState | null | undefined> {
-    await this.check(path);
+    this.check(path);
     return (await readPresent(this.#reader, path, null))?.state;
   }
 
@@ -67,12 +67,11 @@ export class Intake {
   }
 
   /** A file cannot stand where a folder stays, or below a file that stays. */
-  async #checkRoom(path: string, files: ReadonlyMap<string, FileState | null>): Promise<void> {
+  #checkRoom(path: string, files: ReadonlyMap<string, FileState | null>): void {
     const isEmptied = () => [...files].some(([other, wanted]) => wanted === null && other.startsWith(`${path}/`));
-    if ((await this.#reader.stat(path))?.isDirectory() && !isEmptied())
-      throw new Error(`${printablePath(path)} is a folder.`);
+    if (this.#reader.stat(path)?.isDirectory() && !isEmptied()) throw new Error(`${printablePath(path)} is a folder.`);
     for (let folder = folderOf(path); folder !== ""; folder = folderOf(folder)) {
-      const isFile = files.has(folder) ? files.get(folder) : (await this.#reader.stat(folder))?.isDirectory() === false;
+      const isFile = files.has(folder) ? files.get(folder) : this.#reader.stat(folder)?.isDirectory() === false;
       if (isFile) throw new Error(`${printablePath(folder)} is a file, so it cannot hold ${printablePath(path)}.`);
     }
   }

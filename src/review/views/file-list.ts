@@ -116,11 +116,11 @@ export class FileList {
     const reader = new DiskReader(this.#workspace);
     const gone: string[] = [];
     let files: ListedFile[] = [];
-    await mapPaced(asked, async (path) => {
+    await eachPaced(asked, (path) => {
       const previous = this.#files.get(path);
-      const file = await this.#rowOf(path, sides, previous, reader, annotate);
-      if (!file) return previous && gone.push(path);
-      return JSON.stringify(file) === JSON.stringify(previous) || files.push(file);
+      const file = this.#rowOf(path, sides, previous, reader, annotate);
+      if (file && JSON.stringify(file) !== JSON.stringify(previous)) files.push(file);
+      else if (!file && previous) gone.push(path);
     });
     if (files.length <= DETAILED_AT_ONCE) files = await this.#withDetails(files);
     const moves = [...commented.keys()].flatMap((from) => {
@@ -169,13 +169,13 @@ export class FileList {
     this.#strays.note(path, this.#commented.has(path) && disk === null ? last : null, isNew ? disk : null);
   }
 
-  async #rowOf(
+  #rowOf(
     path: string,
     sides: Sides,
     previous: ListedFile | undefined,
     reader: DiskReader,
     annotate: Listing["annotate"],
-  ): Promise<ListedFile | null> {
+  ): ListedFile | null {
     const index = this.#scanner.marks.get(path);
     const views: Partial<Record<View, Difference>> = {};
     for (const view of VIEWS) {
@@ -194,7 +194,7 @@ export class FileList {
       views.open = { before: disk, lines: null };
     if (!VIEWS.some((view) => views[view])) return null;
     const capture = this.#scanner.captureOf(path);
-    const { mtime, size } = capture ?? (await reader.timeAndSize(path));
+    const { mtime, size } = capture ?? reader.timeAndSize(path);
     const generated = previous ? previous.generated : isLockFile(path) || undefined;
     return {
       path,
