@@ -88,9 +88,14 @@ export class DiskReader {
 
   async read(path: string): Promise<Buffer | null> {
     const stats = this.stat(path);
+    return stats?.isFile() || stats?.isSymbolicLink() ? unlessAbsent(this.#bytes(path, stats)) : null;
+  }
+
+  async #bytes(path: string, stats: Stats): Promise<Buffer> {
     const location = this.#workspace.locate(path);
-    if (stats?.isSymbolicLink()) return unlessAbsent(readlink(location, "buffer"));
-    return stats?.isFile() ? unlessAbsent(readFile(location, { flag: READ_FLAGS })) : null;
+    if (stats.isSymbolicLink()) return readlink(location, "buffer");
+    const options = { flag: READ_FLAGS };
+    return stats.size > LIMITS.drawnAtOnce ? readFile(location, options) : readFileSync(location, options);
   }
 
   /** Returns `previous` itself while its stamp holds. */
@@ -125,14 +130,14 @@ export class DiskReader {
       return { capture: this.#opaque(stats, `It is too large to read (${Math.round(size / 2 ** 20)} MiB).`) };
     }
     const stamp = Date.now() - stats.ctimeMs > CLOCK_GRAIN_MS ? stampOf(stats) : null;
-    const location = this.#workspace.locate(path);
     if (size > LIMITS.drawnAtOnce) {
+      const location = this.#workspace.locate(path);
       const hash = this.#workspace.ownerOf(path).repository.blobHash(size);
       for await (const chunk of (await open(location, READ_FLAGS)).createReadStream({ end: size - 1 }))
         hash.update(chunk);
       return { capture: { entry: { id: hash.digest("hex"), mode }, mtime, size, stamp } };
     }
-    const bytes = stats.isFile() ? readFileSync(location, { flag: READ_FLAGS }) : await readlink(location, "buffer");
+    const bytes = await this.#bytes(path, stats);
     return {
       capture: { entry: { id: this.#workspace.blobId(path, bytes), mode }, mtime, size: bytes.length, stamp },
       bytes,

@@ -6,6 +6,7 @@ import type { Base, Commits } from "../core/snapshot.ts";
 import type { Entry } from "../core/version.ts";
 import type { Link } from "./commit-reader.ts";
 import { GitError } from "./git.ts";
+import { paced } from "./pace.ts";
 import { type GitSetup, Repository } from "./repository.ts";
 
 /** One repository that is at another commit in two bases. */
@@ -81,8 +82,10 @@ export class Repositories implements Commits {
     return found;
   }
 
-  entries(base: Base, paths: readonly string[]): Promise<Entry[]> {
-    return this.#entriesIn("", base.commit, base, paths);
+  /** Every operation on whole snapshots comes through here, so this is where they give way to pi. */
+  async entries(base: Base, paths: readonly string[]): Promise<Entry[]> {
+    const entries = await paced(() => this.#entriesIn("", base.commit, base, paths));
+    return paced(() => entries);
   }
 
   async #entriesIn(folder: string, commit: string | null, base: Base, paths: readonly string[]): Promise<Entry[]> {

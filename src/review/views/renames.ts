@@ -154,7 +154,11 @@ async function similar(indexed: Half[], others: Half[]): Promise<{ a: Half; b: H
   if (indexed.length === 0 || others.length === 0) return [];
   const holders = new Map<number, Half[]>();
   await mapPaced(indexed, (half) => {
-    for (const hash of half.sketch ?? []) holders.set(hash, [...(holders.get(hash) ?? []).slice(0, COMMON), half]);
+    for (const hash of half.sketch ?? []) {
+      const known = holders.get(hash);
+      if (!known) holders.set(hash, [half]);
+      else if (known.length <= COMMON) known.push(half);
+    }
   });
   const matches = await mapPaced(others, (b) => {
     const { sketch = [] } = b;
