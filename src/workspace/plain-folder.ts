@@ -1,11 +1,10 @@
 import { randomUUID } from "node:crypto";
-import { existsSync } from "node:fs";
-import { lstat, mkdir, realpath, rename, rm, writeFile } from "node:fs/promises";
+import { existsSync, lstatSync } from "node:fs";
+import { mkdir, realpath, rename, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import { unlessAbsent } from "../core/errors.ts";
 import { Git, GitError } from "./git.ts";
 import { decodeRecords, encodePath, nameOfWorkspace } from "./names.ts";
-import { mapPaced } from "./pace.ts";
+import { eachPaced } from "./pace.ts";
 import { Repository } from "./repository.ts";
 import type { StateFolder } from "./state-folder.ts";
 
@@ -85,9 +84,8 @@ async function capture(git: Git, root: string, limit: CaptureLimit): Promise<str
     if (paths.push(...decodeRecords(records)) > limit.files) throw tooLarge();
   });
   let bytes = 0;
-  await mapPaced(paths, async (path) => {
-    const stats = await unlessAbsent(lstat(encodePath(`${root}/${path}`)));
-    bytes += stats?.size ?? 0;
+  await eachPaced(paths, (path) => {
+    bytes += lstatSync(encodePath(`${root}/${path}`), { throwIfNoEntry: false })?.size ?? 0;
     if (bytes > limit.bytes) throw tooLarge();
   });
   // Counting every file as big puts them all into one pack. What git cannot read is left out, and so shows as new.

@@ -113,17 +113,20 @@ export class Repository {
 
   /** Once the index has been listed, it also names the files that git is told to skip, and every submodule. */
   async status({ listsIndex, listsIgnored }: Depth): Promise<Status> {
-    if (listsIndex) {
-      const stats = await unlessAbsent(stat(join(this.gitDir, "index")));
-      const stamp = `${stats?.ino} ${stats?.ctimeMs}`;
-      if (stamp !== this.#index?.stamp) {
-        this.#index = { stamp, ...(await readIndex(this.git, (await this.#coreFlags())("sparsecheckout") ?? false)) };
-      }
-    }
-    const status = await readStatus(this.git, this.#index !== undefined, listsIgnored);
+    const [status] = await Promise.all([
+      readStatus(this.git, listsIndex || this.#index !== undefined, listsIgnored),
+      listsIndex && this.#listIndex(),
+    ]);
     for (const path of this.#index?.unchecked ?? []) status.paths.add(path);
     for (const path of this.#index?.submodules ?? []) status.repositories.add(path);
     return status;
+  }
+
+  async #listIndex(): Promise<void> {
+    const stats = await unlessAbsent(stat(join(this.gitDir, "index")));
+    const stamp = `${stats?.ino} ${stats?.ctimeMs}`;
+    if (stamp === this.#index?.stamp) return;
+    this.#index = { stamp, ...(await readIndex(this.git, (await this.#coreFlags())("sparsecheckout") ?? false)) };
   }
 
   async operation(): Promise<Operation> {

@@ -80,11 +80,11 @@ export class TurnRecorder {
       const { workspace, scanner } = reader;
       refuseHome(workspace.root);
       const survey = await workspace.survey({ listsIndex: true, listsIgnored: !earlier });
-      const tooLarge = new TooLarge(`What is uncommitted in ${workspace.root} is`, limit);
-      if (survey.paths.size > limit.files) throw tooLarge;
+      const tooLarge = () => new TooLarge(`What is uncommitted in ${workspace.root} is`, limit);
+      if (survey.paths.size > limit.files) throw tooLarge();
       const snapshot = await reader.snapshot(survey, earlier);
       const sizes = Array.from(snapshot.files.keys(), (path) => scanner.captureOf(path)?.size ?? 0);
-      if (sizes.reduce((sum, size) => (size > LIMITS.content ? sum : sum + size), 0) > limit.bytes) throw tooLarge;
+      if (sizes.reduce((sum, size) => (size > LIMITS.content ? sum : sum + size), 0) > limit.bytes) throw tooLarge();
       return { reader, survey, snapshot };
     } catch (error) {
       throw error instanceof TooLarge ? new CaptureRefused(error.message) : error;
