@@ -95,7 +95,9 @@ export class DiskReader {
     const location = this.#workspace.locate(path);
     if (stats.isSymbolicLink()) return readlink(location, "buffer");
     const options = { flag: READ_FLAGS };
-    return stats.size > LIMITS.drawnAtOnce ? readFile(location, options) : readFileSync(location, options);
+    if (stats.size > LIMITS.drawnAtOnce) return readFile(location, options);
+    // A copy, since a small buffer is a piece of a shared one, and would keep all of that in the caches.
+    return Buffer.from(new Uint8Array(readFileSync(location, options)).buffer);
   }
 
   /** Returns `previous` itself while its stamp holds. */

@@ -35,11 +35,12 @@ export function quotePath(path: string): string {
   return `"${path.replace(/["\\]/g, "\\$&").replace(/\n/g, "\\n")}"`;
 }
 
-/** Splits what git prints under `-z`. */
+/** Splits what git prints under `-z`. One by one, since a piece of a string keeps all of it in memory. */
 export function decodeRecords(output: Buffer): string[] {
-  if (isUtf8(output)) return output.toString().split("\0").slice(0, -1);
-  const records = output.toString("latin1").split("\0").slice(0, -1);
-  return records.map((record) => decodePath(Buffer.from(record, "latin1")));
+  const records: string[] = [];
+  for (let start = 0, end = output.indexOf(0); end >= 0; start = end + 1, end = output.indexOf(0, start))
+    records.push(decodePath(output.subarray(start, end)));
+  return records;
 }
 
 /** A relative path with forward slashes and, as git has them on macOS, composed characters. */
