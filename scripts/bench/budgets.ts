@@ -1,4 +1,4 @@
-import { mkdtempSync, readFileSync } from "node:fs";
+import { mkdtempSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout } from "node:timers/promises";
 import { EXTENSION } from "../harness/paths.ts";
@@ -10,9 +10,6 @@ import { inPi } from "./terminal-pi.ts";
 import { inTurn, median, print, printBudget, timed } from "./timing.ts";
 import { type Field, timeOfStatus, type Workload } from "./workload.ts";
 
-/** Longer than the pause between two full scans of the large repository. */
-const IDLE_SECONDS = 60;
-
 export async function benchStart({ scratch, repository }: Workload, { runs }: Field): Promise<void> {
   const agentFolder = mkdtempSync(join(scratch, "pi-"));
   const results = await inTurn(runs * 5, [[], ["-e", EXTENSION]], async (args) => {
@@ -22,12 +19,6 @@ export async function benchStart({ scratch, repository }: Workload, { runs }: Fi
   const [bare = 0, loaded = 0] = results.map(median);
   print("pi's start without the extension (ms)", [bare]);
   printBudget("The extension adds (%)", 100 * (loaded / bare - 1), 10);
-}
-
-/** In seconds, with that of the children that have ended. Linux counts it in hundredths. */
-function cpuTimeOf(pid: number): number {
-  const fields = readFileSync(`/proc/${pid}/stat`, "utf8").split(") ")[1]?.split(" ") ?? [];
-  return fields.slice(11, 15).reduce((sum, ticks) => sum + Number(ticks), 0) / 100;
 }
 
 export async function benchBudgets(workload: Workload, { runs }: Field): Promise<void> {
@@ -43,18 +34,6 @@ export async function benchBudgets(workload: Workload, { runs }: Field): Promise
   print("The first turn's snapshots and card (ms)", [first]);
   print("A later turn's (ms)", [median(later)]);
   printBudget("A later turn's, in runs of git status", median(later) / (await timeOfStatus(workload)), 3);
-
-  if (process.platform === "linux") {
-    await (await open(pi, OurPage, changed.length)).settled(changed.length);
-    await setTimeout(10_000);
-    const before = cpuTimeOf(pi.process.pid as number);
-    await setTimeout(IDLE_SECONDS * 1000);
-    printBudget(
-      "pi and git, idle with the window open (% of a core)",
-      (100 * (cpuTimeOf(pi.process.pid as number) - before)) / IDLE_SECONDS,
-      1,
-    );
-  }
   await pi.quit();
 }
 

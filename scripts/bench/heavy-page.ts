@@ -1,11 +1,10 @@
 import { randomUUID } from "node:crypto";
 import { setTimeout } from "node:timers/promises";
 import type { Page } from "playwright-core";
-import { launchApp } from "../harness/chromium.ts";
 import { DrivenPi } from "./driven-pi.ts";
 import { open } from "./engine.ts";
 import { OurPage } from "./pages.ts";
-import { has, LEFT_PANE, MONACO_DIFF, painted, press, RIGHT_TEXT, showWindow, VIEWPORT } from "./real-page.ts";
+import { has, LEFT_PANE, MONACO_DIFF, painted, press, RIGHT_TEXT, withPage } from "./real-page.ts";
 import { contentOf } from "./repositories.ts";
 import { print, printBudget, timed } from "./timing.ts";
 import type { Workload } from "./workload.ts";
@@ -14,18 +13,6 @@ const THREADS = 200;
 /** All the threads are in this many files. */
 const THREADED_FILES = 20;
 const LONG_TASK_MS = 50;
-
-async function withPage(pi: DrivenPi, scratch: string, work: (page: Page) => Promise<void>): Promise<void> {
-  const page = await launchApp(VIEWPORT);
-  try {
-    await showWindow(await pi.openWindow(), page, scratch);
-    await painted(page, has(MONACO_DIFF));
-    await work(page);
-  } finally {
-    await pi.quit();
-    await page.context().close();
-  }
-}
 
 /** The browser reports only tasks of over 50 ms, so 0 means that there was none. */
 async function printLongestTask(page: Page, label: string, work: () => Promise<unknown>): Promise<void> {

@@ -8,6 +8,7 @@ import { benchBudgets, benchEndurance, benchStart } from "./budgets.ts";
 import { benchEngine, benchGrowth } from "./engine.ts";
 import { benchFeatures } from "./features.ts";
 import { benchLongFile, benchLongTasks } from "./heavy-page.ts";
+import { benchIdle } from "./idle.ts";
 import { OriginalPage, OurPage } from "./pages.ts";
 import { clonedWorkload, SIZES, seededWorkload } from "./repositories.ts";
 import { inPi } from "./terminal-pi.ts";
@@ -21,6 +22,7 @@ const AT_EACH_SIZE: Record<string, Part> = {
   engine: benchEngine,
   window: benchWindow,
   budgets: benchBudgets,
+  idle: benchIdle,
   features: benchFeatures,
 };
 const ONCE: Record<string, [Part, changed: number]> = {

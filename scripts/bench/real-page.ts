@@ -2,7 +2,9 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import type { Page } from "playwright-core";
+import { launchApp } from "../harness/chromium.ts";
 import type { GlimpseWindow } from "../harness/glimpse-host.ts";
+import type { DrivenPi } from "./driven-pi.ts";
 
 export const VIEWPORT = { width: 1480, height: 920 };
 /** Review Loop draws the neighbouring files out of sight. */
@@ -32,6 +34,19 @@ export async function showWindow(window: GlimpseWindow, page: Page, scratch: str
   };
   void Promise.allSettled([follow()]);
   await loading.promise;
+}
+
+/** Runs `work` once the first diff is on screen, and ends pi. */
+export async function withPage(pi: DrivenPi, scratch: string, work: (page: Page) => Promise<void>): Promise<void> {
+  const page = await launchApp(VIEWPORT);
+  try {
+    await showWindow(await pi.openWindow(), page, scratch);
+    await painted(page, has(MONACO_DIFF));
+    await work(page);
+  } finally {
+    await pi.quit();
+    await page.context().close();
+  }
 }
 
 /** Runs `action` in the page, and resolves to the milliseconds until a frame in which `condition` holds is painted. */
