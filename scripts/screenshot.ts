@@ -24,7 +24,7 @@ try {
   await page.goto(/http:\S+/.exec(String(message))?.[0] ?? "");
   const openServer = () => page.getByRole("treeitem", { name: "server.ts" }).click();
   await openServer();
-  await page.locator(".editor.modified .line-numbers", { hasText: /^27$/ }).click();
+  await page.locator(".surface:not(.spare) .editor.modified .line-numbers", { hasText: /^27$/ }).click();
   await page.getByRole("textbox", { name: "Comment" }).fill("A client can forge this header.");
   await page.getByRole("button", { name: "Finish review" }).click();
   await page.getByRole("heading", { name: "All reviewed" }).waitFor();

@@ -45,9 +45,11 @@ test.skipIf(!findWebKit())("the main loop runs in WebKit", { timeout: 120_000 },
   const type = (keys) => driver.actions().sendKeys(keys).perform();
 
   await sees('request.headers["x-forwarded-for"]');
-  await find(By.css(".editor.modified .line-insert"));
+  await find(By.css(".surface:not(.spare) .editor.modified .line-insert"));
   const line = await find(
-    By.xpath('//div[contains(@class, "editor modified")]//div[contains(@class, "line-numbers")][.="27"]'),
+    By.xpath(
+      '//div[@class="surface"]//div[contains(@class, "editor modified")]//div[contains(@class, "line-numbers")][.="27"]',
+    ),
   );
   await driver.actions().click(line).perform();
   await (await find(By.css(".card textarea"))).sendKeys("A client can forge this.");

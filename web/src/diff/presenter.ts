@@ -163,15 +163,16 @@ function follow(path: string, view: View, baseline: string, ready: Promise<Surfa
   };
 }
 
-/** Larger files are not prepared ahead: the one diff worker might be busy with them when it is needed. */
+/** Larger files are not drawn ahead: that would stall the one in sight, or keep the one diff worker busy. */
 const PREPARED_CHANGES = 2000;
+const PREPARED_BYTES = 256 * 1024;
 const PREPARE_AFTER_MS = 30;
 
 async function drawNeighbours(ready: Promise<Surfaces>, isWanted: () => boolean): Promise<void> {
   const documents: DiffDocument[] = [];
   for (const { file, view } of [neighbour(1) ?? [], neighbour(-1) ?? []].flat()) {
     const lines = file[view]?.lines;
-    if (!isWanted() || !lines || lines.added + lines.removed > PREPARED_CHANGES) continue;
+    if (!isWanted() || !lines || lines.added + lines.removed > PREPARED_CHANGES || file.size > PREPARED_BYTES) continue;
     const { document } = await read(file, view, false);
     if (document) documents.push(document);
   }
