@@ -40,6 +40,13 @@ test.skipIf(!findWebKit())("the main loop runs in WebKit", { timeout: 120_000 },
   );
   const find = (locator) => driver.wait(until.elementLocated(locator), 20_000);
   const button = (name) => find(By.xpath(`//button[normalize-space()="${name}" or @aria-label="${name}"]`));
+  // WebDriver does not wait for a card to be scrolled into sight.
+  const click = async (name) => {
+    const isInSight =
+      "const { x, y, width, height } = arguments[0].getBoundingClientRect(); return arguments[0].contains(document.elementFromPoint(x + width / 2, y + height / 2))";
+    await expect.poll(async () => driver.executeScript(isInSight, await button(name))).toBe(true);
+    await (await button(name)).click();
+  };
   const text = async () => (await driver.executeScript("return document.body.innerText")).replaceAll("\u00a0", " ");
   const sees = (words) => expect.poll(text).toContain(words);
   const type = (keys) => driver.actions().sendKeys(keys).perform();
@@ -53,9 +60,9 @@ test.skipIf(!findWebKit())("the main loop runs in WebKit", { timeout: 120_000 },
   );
   await driver.actions().click(line).perform();
   await (await find(By.css(".card textarea"))).sendKeys("A client can forge this.");
-  await (await button("Save comment")).click();
+  await click("Save comment");
   await button("Edit");
-  await (await button("Finish review")).click();
+  await click("Finish review");
   await sees("All reviewed");
   expect(feedbackOf(pi)).toMatch(
     /#1 src\/server.ts:27 \(current\)\n> .*x-forwarded-for.*\n\nA client can forge this\./,
@@ -67,7 +74,7 @@ test.skipIf(!findWebKit())("the main loop runs in WebKit", { timeout: 120_000 },
   await sees("request.socket.remoteAddress");
   const shots = process.env.REVIEW_LOOP_SHOTS;
   if (shots) writeFileSync(join(shots, "webkit.png"), await driver.takeScreenshot(), "base64");
-  await (await button("Resolve")).click();
+  await click("Resolve");
   await type("D");
   await expect.poll(() => place.repo.read("src/server.ts")).toContain("x-forwarded-for");
   await sees("1 of 2 decided");
