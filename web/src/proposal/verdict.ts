@@ -3,12 +3,11 @@ import { describeConflicts } from "../../../src/core/feedback.ts";
 import type { DECISIONS } from "../../../src/core/proposal.ts";
 import { hunks } from "../decide/hunks.ts";
 import { presented } from "../diff/presenter.ts";
-import { ask, link } from "../state/host.ts";
+import { ask, isFinishing, link } from "../state/host.ts";
 import { files, host, lastProposal, proposal } from "../state/review.ts";
 import { showError, showInfo } from "../state/toasts.ts";
 import { flushDrafts, listedComments } from "../threads/comments.ts";
 import { startReviewNote } from "../threads/panel.tsx";
-import { isFinishing } from "../toolbar/finish.ts";
 import { followTicks, noteDrawn, tally, ticks } from "./ticks.ts";
 
 type Decision = (typeof DECISIONS)[number];

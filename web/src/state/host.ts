@@ -7,6 +7,9 @@ import { type LinkState, openTransport, type SendMessage } from "./transport.ts"
 
 export const link = signal<LinkState>("connecting");
 
+/** From the click on Finish review, or on a verdict, until its answer. */
+export const isFinishing = signal(false);
+
 /** What the user asked for, while the host is at it. */
 export const underWay = signal<readonly string[]>([]);
 const LONG_WORK: Partial<Record<Command["type"], string>> = {

@@ -1,7 +1,7 @@
 import { computed, signal } from "@preact/signals";
 import { versionsToMark } from "../../../src/core/listing.ts";
 import type { Finished } from "../../../src/core/protocol.ts";
-import { ask, link } from "../state/host.ts";
+import { ask, isFinishing, link } from "../state/host.ts";
 import { isOnProposal } from "../state/navigation.ts";
 import { agent, baseline, opened, pendingFiles, settledFiles } from "../state/review.ts";
 import { clearInfo, showError, showInfo } from "../state/toasts.ts";
@@ -11,7 +11,6 @@ import { flushDrafts, writtenComments } from "../threads/comments.ts";
 /** The second half of a double click must not mark the edits that the first half left pending. */
 const REST_MS = 700;
 
-export const isFinishing = signal(false);
 const isResting = signal(false);
 /** The outcome, and the baseline that it made. */
 export const lastFinish = signal<(Finished & { readonly baseline: string | undefined }) | null>(null);

@@ -3,7 +3,7 @@ import { plural } from "../../../src/core/text.ts";
 import { describeAction, lastAction, undo } from "../decide/commands.ts";
 import { attentionOf } from "../files/file-facts.tsx";
 import { showHistory } from "../history/dialog.tsx";
-import { ask, link } from "../state/host.ts";
+import { ask, isFinishing, link } from "../state/host.ts";
 import { isOnProposal, switchView, tab, tabs } from "../state/navigation.ts";
 import { theme, toggleTheme } from "../state/preferences.ts";
 import { agent, comparison, host, pendingFiles, proposal, settledFiles, workspace } from "../state/review.ts";
@@ -14,7 +14,7 @@ import { discuss, flushDrafts, listedComments, writtenComments } from "../thread
 import { isPanelOpen, togglePanel } from "../threads/panel.tsx";
 import { MOD } from "../ui/format.ts";
 import { Icon, IconButton, once } from "../ui/icon.tsx";
-import { canFinish, finish, isFinishing } from "./finish.ts";
+import { canFinish, finish } from "./finish.ts";
 import { showHelp } from "./help.tsx";
 import "./toolbar.css";
 

@@ -33,6 +33,9 @@ export function defineThemes(api: typeof editor): void {
       colors: {
         "editor.background": page,
         "editor.lineHighlightBorder": `${muted}40`,
+        // An outline, since a fill would cover the colour of a changed word.
+        "editor.wordHighlightBackground": "#00000000",
+        "editor.wordHighlightBorder": `${muted}70`,
         "editorLineNumber.foreground": muted,
         "editorWidget.background": panel,
         "editorOverviewRuler.border": line,
