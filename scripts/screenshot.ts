@@ -24,14 +24,15 @@ try {
   await page.goto(/http:\S+/.exec(String(message))?.[0] ?? "");
   const openServer = () => page.getByRole("treeitem", { name: "server.ts" }).click();
   await openServer();
-  await page.locator(".surface:not(.spare) .editor.modified .line-numbers", { hasText: /^27$/ }).click();
+  const pane = page.locator(".surface:not(.spare) .editor.modified");
+  await pane.locator(".line-numbers", { hasText: /^27$/ }).click();
   await page.getByRole("textbox", { name: "Comment" }).fill("A client can forge this header.");
   await page.getByRole("button", { name: "Finish review" }).click();
   await page.getByRole("heading", { name: "All reviewed" }).waitFor();
   await pi.prompt(pi.ui("set_editor_text").at(-1)?.text ?? "");
   await openServer();
   await page.getByText("I now use the socket's address").waitFor();
-  await page.getByText("request.socket.remoteAddress").waitFor();
+  await pane.getByText("request.socket.remoteAddress").waitFor();
   await page.locator("button.primary:enabled").waitFor();
   await page.screenshot({ path: join(PROJECT, "docs/screenshot.png") });
 } finally {

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import axe from "axe-core";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test } from "vitest";
 import { PROJECT_FILES } from "../../scripts/demo/project.ts";
 import { FIRST_PROMPT } from "../../scripts/demo/story.ts";
 import { cliIn } from "../support/cli.ts";
@@ -28,7 +28,9 @@ async function check(page, state) {
   for (const [colorScheme, size] of looks) {
     await Promise.all([page.emulateMedia({ colorScheme }), page.setViewportSize(size)]);
     await page.locator(`html[data-theme=${colorScheme}]`).waitFor();
-    await page.evaluate(() => Promise.allSettled(document.getAnimations().map((one) => one.finish())));
+    await page.evaluate(() => {
+      for (const one of document.getAnimations()) if (one.effect.getTiming().iterations === 1) one.finish();
+    });
     const { violations } = await page.evaluate('axe.run({ resultTypes: ["violations"] })');
     const faults = violations
       .filter(({ impact }) => impact === "serious" || impact === "critical")
@@ -97,7 +99,13 @@ test("a whole review is done with the keys alone, and each state on the way is a
   await page.keys("b");
   await page.button(/^Round 1/).waitFor();
   await check(page, "history");
+  pi.process.kill("SIGSTOP");
+  onTestFinished(() => pi.process.kill("SIGCONT"));
   await page.keys("Escape", "m");
+  await page.getByText("Accepting…").waitFor();
+  await check(page, "progress");
+  pi.process.kill("SIGCONT");
+  await page.getByText("Accepting…").waitFor({ state: "detached" });
   await page.shows("rate-limit.ts");
   await page.keys("m");
   await page.getByText("Every file is decided").waitFor();
