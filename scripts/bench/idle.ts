@@ -13,8 +13,8 @@ function cpuTimeOf(pid: number): number {
 
 export async function benchIdle(workload: Workload): Promise<void> {
   if (process.platform !== "linux") return;
-  // Long enough for two full scans, which are 200 times their cost apart.
-  const seconds = Math.max(60, (500 * (await timeOfStatus(workload))) / 1000);
+  // Long enough for two full scans, which are 400 times their cost apart.
+  const seconds = Math.max(60, (1000 * (await timeOfStatus(workload))) / 1000);
   const pi = await DrivenPi.start(workload.scratch, workload.repository.root);
   await withPage(pi, workload.scratch, async (page) => {
     const devTools = await page.context().newCDPSession(page);

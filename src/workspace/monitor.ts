@@ -22,7 +22,7 @@ const RECONCILE = {
   structure: { ms: 20, costs: 1 },
   burst: { ms: 500, costs: 10 },
   unwatched: { ms: 1000, costs: 10 },
-  idle: { ms: 3000, costs: 200 },
+  idle: { ms: 3000, costs: 400 },
 } as const;
 
 /** Decides when the scanner looks. Hints are throttled and never debounced, so steady writes cannot starve it. */
