@@ -1,5 +1,5 @@
 // Plays the demo into its second round, and saves what the window shows for the README.
-import { mkdtempSync, rmSync } from "node:fs";
+import { mkdtempDisposableSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { PROJECT_FILES } from "./demo/project.ts";
@@ -9,10 +9,10 @@ import { EXTENSION, PROJECT } from "./harness/paths.ts";
 import { RpcPi } from "./harness/rpc-pi.ts";
 import { ScratchRepository } from "./harness/scratch-repository.ts";
 
-const scratch = mkdtempSync(join(tmpdir(), "review-loop-demo-"));
-const { root } = new ScratchRepository(join(scratch, "shortlink")).write(PROJECT_FILES).commit("Shorten links");
+using scratch = mkdtempDisposableSync(join(tmpdir(), "review-loop-demo-"));
+const { root } = new ScratchRepository(join(scratch.path, "shortlink")).write(PROJECT_FILES).commit("Shorten links");
 const env = { REVIEW_LOOP_OPEN: "none" };
-const pi = new RpcPi({ cwd: root, agentFolder: join(scratch, "agent"), args: ["-e", EXTENSION], env });
+const pi = new RpcPi({ cwd: root, agentFolder: join(scratch.path, "agent"), args: ["-e", EXTENSION], env });
 const browser = await launchChromium();
 try {
   await pi.prompt(FIRST_PROMPT);
@@ -37,5 +37,4 @@ try {
   await page.screenshot({ path: join(PROJECT, "docs/screenshot.png") });
 } finally {
   await Promise.all([browser.close(), pi.quit()]);
-  rmSync(scratch, { recursive: true, force: true });
 }

@@ -1,4 +1,4 @@
-// Installs the dependencies unless they are current. Plain JavaScript: it runs before Node 24 is there.
+// Installs the dependencies unless they are current. Plain JavaScript: on too old a Node, npm then says so.
 import { spawnSync } from "node:child_process";
 import { createHash } from "node:crypto";
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
@@ -11,7 +11,7 @@ const wanted = createHash("sha256")
 
 if (!existsSync(STAMP) || readFileSync(STAMP, "utf8") !== wanted) {
   // Not `npm ci`, which fails on a registry that lacks the optional glimpseui.
-  const { status } = spawnSync("npm install --include=dev --no-save --loglevel=error", {
+  const { status } = spawnSync("npm install --include=dev --no-save --engine-strict --loglevel=error", {
     shell: true,
     stdio: "inherit",
   });

@@ -1,6 +1,6 @@
 // `npm start` plays the demo in a scratch repository; `npm start -- <folder>` runs the user's own pi setup there.
 import { spawnSync } from "node:child_process";
-import { mkdtempSync, rmSync, statSync } from "node:fs";
+import { mkdtempDisposableSync, statSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { delimiter, join, resolve } from "node:path";
 import { PROJECT_FILES } from "./demo/project.ts";
@@ -18,14 +18,10 @@ function runPi(cwd: string, args: string[], env: NodeJS.ProcessEnv = {}): number
 }
 
 function runDemo(args: string[]): number {
-  const scratch = mkdtempSync(join(tmpdir(), "review-loop-demo-"));
-  try {
-    const { root } = new ScratchRepository(join(scratch, "shortlink")).write(PROJECT_FILES).commit("Shorten links");
-    const env = { ...isolatedPi(join(scratch, "agent")), SCRIPTED_MODEL_SPEED: "250" };
-    return runPi(root, [...SCRIPTED_MODEL, ...(args.length > 0 ? args : [FIRST_PROMPT])], env);
-  } finally {
-    rmSync(scratch, { recursive: true, force: true });
-  }
+  using scratch = mkdtempDisposableSync(join(tmpdir(), "review-loop-demo-"));
+  const { root } = new ScratchRepository(join(scratch.path, "shortlink")).write(PROJECT_FILES).commit("Shorten links");
+  const env = { ...isolatedPi(join(scratch.path, "agent")), SCRIPTED_MODEL_SPEED: "250" };
+  return runPi(root, [...SCRIPTED_MODEL, ...(args.length > 0 ? args : [FIRST_PROMPT])], env);
 }
 
 function runIn(folder: string, args: string[]): number {

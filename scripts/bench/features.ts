@@ -112,7 +112,7 @@ async function onCommandLine({ scratch, repository, changed }: Workload, time: T
 /** Each finished feature, through each interface that has it. */
 export async function benchFeatures(workload: Workload, { runs }: Field): Promise<void> {
   const times = new Map<string, number[]>();
-  const time: Time = async (label, work) => void times.set(label, [...(times.get(label) ?? []), await timed(work)]);
+  const time: Time = async (label, work) => void times.getOrInsert(label, []).push(await timed(work));
   for (let run = 0; run < runs; run++) {
     await inTerminal(workload, time);
     await onCommandLine(workload, time);

@@ -1,5 +1,5 @@
 // docs/performance.md has the options and the method.
-import { existsSync, mkdtempSync, rmSync } from "node:fs";
+import { existsSync, mkdtempDisposableSync, rmSync } from "node:fs";
 import { cpus, tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { parseArgs } from "node:util";
@@ -68,7 +68,8 @@ if (problem) {
   process.exit(1);
 }
 
-const scratch = mkdtempSync(join(tmpdir(), "review-loop-bench-"));
+using folder = mkdtempDisposableSync(join(tmpdir(), "review-loop-bench-"));
+const scratch = folder.path;
 async function run(title: string, workload: Workload, parts: readonly Part[]): Promise<void> {
   console.log(`\n${title}, ${workload.changed.length} changed`.padEnd(66), "ours      peer");
   print("git status (ms)", [await timeOfStatus(workload)]);
@@ -76,18 +77,14 @@ async function run(title: string, workload: Workload, parts: readonly Part[]): P
   rmSync(workload.repository.root, { recursive: true });
 }
 
-try {
-  console.log(`Medians of ${field.runs} runs. Node ${process.version}, ${cpus().length} × ${cpus()[0]?.model}.`);
-  // pi compiles an extension once after it is installed, and keeps the result.
-  for (const { extension } of field.contenders) await inPi(scratch, scratch, [extension], (pi) => pi.probe());
-  const parts = only.flatMap((part) => AT_EACH_SIZE[part] ?? []);
-  for (const size of parts.length > 0 ? sizes : [])
-    await run(`${size}: ${SIZES[size].files} files`, { ...(await seededWorkload(scratch, SIZES[size])), size }, parts);
-  for (const repo of values.repo) await run(repo, await clonedWorkload(scratch, typed(repo)), parts);
-  for (const [name, [part, changed]] of Object.entries(ONCE).filter(([name]) => only.includes(name))) {
-    const files = Math.max(1000, changed);
-    await run(`${name}: ${files} files`, await seededWorkload(scratch, { files, changed }), [part]);
-  }
-} finally {
-  rmSync(scratch, { recursive: true, force: true });
+console.log(`Medians of ${field.runs} runs. Node ${process.version}, ${cpus().length} × ${cpus()[0]?.model}.`);
+// pi compiles an extension once after it is installed, and keeps the result.
+for (const { extension } of field.contenders) await inPi(scratch, scratch, [extension], (pi) => pi.probe());
+const parts = only.flatMap((part) => AT_EACH_SIZE[part] ?? []);
+for (const size of parts.length > 0 ? sizes : [])
+  await run(`${size}: ${SIZES[size].files} files`, { ...(await seededWorkload(scratch, SIZES[size])), size }, parts);
+for (const repo of values.repo) await run(repo, await clonedWorkload(scratch, typed(repo)), parts);
+for (const [name, [part, changed]] of Object.entries(ONCE).filter(([name]) => only.includes(name))) {
+  const files = Math.max(1000, changed);
+  await run(`${name}: ${files} files`, await seededWorkload(scratch, { files, changed }), [part]);
 }

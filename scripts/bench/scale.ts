@@ -1,5 +1,5 @@
 // npm run bench:scale -- [--counts 2000,20000] [--jobs edited,added,moved,pulled]
-import { mkdtempSync, rmSync } from "node:fs";
+import { mkdtempDisposableSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { parseArgs } from "node:util";
@@ -40,30 +40,27 @@ const print = (...cells: (string | number)[]) =>
 print("job", "files", "settled ms", "finish ms", "block ms", "added MB", "session KB");
 for (const [name, job] of Object.entries(JOBS).filter(([name]) => values.jobs.split(",").includes(name))) {
   for (const count of values.counts.split(",").map(Number)) {
-    const scratch = mkdtempSync(join(tmpdir(), "review-loop-bench-"));
-    try {
-      const origin = await buildRepository(join(scratch, "origin"), count);
-      origin.git("clone", "-q", ".", "../clone");
-      const clone = new ScratchRepository(join(scratch, "clone"));
-      await inPi(scratch, clone.root, [EXTENSION], async (pi) => {
-        // The first opening fixes the baseline.
-        const first = new OurPage(await pi.openWindow());
-        void Promise.allSettled([first.run()]);
-        await first.close();
-        const rows = job(clone, origin, count);
-        const before = await pi.probe();
-        let page = first;
-        const settled = await timed(async () => {
-          page = new OurPage(await pi.openWindow());
-          void page.run();
-          await page.settled(rows);
-        });
-        const finish = await timed(() => page.finish());
-        const { block, memory, session } = await pi.probe();
-        print(name, count, settled, finish, block, memory - before.memory, session - before.session);
+    using folder = mkdtempDisposableSync(join(tmpdir(), "review-loop-bench-"));
+    const scratch = folder.path;
+    const origin = await buildRepository(join(scratch, "origin"), count);
+    origin.git("clone", "-q", ".", "../clone");
+    const clone = new ScratchRepository(join(scratch, "clone"));
+    await inPi(scratch, clone.root, [EXTENSION], async (pi) => {
+      // The first opening fixes the baseline.
+      const first = new OurPage(await pi.openWindow());
+      void Promise.allSettled([first.run()]);
+      await first.close();
+      const rows = job(clone, origin, count);
+      const before = await pi.probe();
+      let page = first;
+      const settled = await timed(async () => {
+        page = new OurPage(await pi.openWindow());
+        void page.run();
+        await page.settled(rows);
       });
-    } finally {
-      rmSync(scratch, { recursive: true, force: true });
-    }
+      const finish = await timed(() => page.finish());
+      const { block, memory, session } = await pi.probe();
+      print(name, count, settled, finish, block, memory - before.memory, session - before.session);
+    });
   }
 }

@@ -5,9 +5,8 @@ import { existsSync, readFileSync, renameSync, writeFileSync } from "node:fs";
 import module from "node:module";
 import { join } from "node:path";
 
-const [major = 0, minor = 0] = process.versions.node.split(".").map(Number);
-if (major < 22 || (major === 22 && minor < 19)) {
-  process.stderr.write(`review-loop needs Node 22.19 or later, and this is ${process.version}.\n`);
+if (Number.parseInt(process.versions.node, 10) < 26) {
+  process.stderr.write(`review-loop needs Node 26 or later, and this is ${process.version}.\n`);
   process.exit(1);
 }
 
