@@ -104,7 +104,8 @@ test("generated files and what came from upstream are folded, one click away, an
   repo.git("pull", "--rebase", "--autostash");
   const items = treeOf(page).getByRole("treeitem");
   await expect.poll(() => items.allTextContents()).toEqual(["Mboth+1", "Generated1 file", "From upstream2 files"]);
-  await page.getByText(/of 2 files not opened/).waitFor();
+  // Until then, the version that was last on screen may be one from the middle of the pull.
+  await page.getByText("1 of 2 files not opened", { exact: true }).waitFor();
   await items.getByText("From upstream").click();
   await page.treeRow(/^both,.*from upstream/).click();
   await page.getByText("This change came from upstream").waitFor();
