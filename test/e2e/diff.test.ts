@@ -1,6 +1,6 @@
 import { utimesSync } from "node:fs";
 import { join } from "node:path";
-import { expect, test } from "vitest";
+import { expect, test, vi } from "vitest";
 import { openPage, startPi } from "../support/pi.ts";
 import { numbered, workspace } from "../support/scratch.ts";
 
@@ -13,7 +13,9 @@ async function reviewOf(before, after, options = {}) {
   const pi = startPi(place);
   return { ...place, pi, page: await openPage(pi, options) };
 }
-const boxOf = (page, side, text) => page.pane(side).locator(".view-line", { hasText: text }).first().boundingBox();
+// Monaco replaces a line's element when it colours it, and one that is gone has no box.
+const boxOf = (page, side, text) =>
+  vi.waitUntil(() => page.pane(side).locator(".view-line", { hasText: text }).first().boundingBox(), 15_000);
 
 test("a file opens on its first change, folds and unfolds, and keeps both scroll positions per view", async () => {
   const { page } = await reviewOf({ "a.ts": LONG }, { "a.ts": EDITED, "b.toml": "key = 1\n" });
