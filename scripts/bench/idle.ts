@@ -23,7 +23,10 @@ export async function benchIdle(workload: Workload): Promise<void> {
       const { metrics } = await devTools.send("Performance.getMetrics");
       return [cpuTimeOf(pi.process.pid as number), metrics.find(({ name }) => name === "ProcessTime")?.value];
     };
-    await setTimeout(20_000);
+    // The scans at the start are slow, and so are followed by a longer pause. One more sets the usual pace.
+    await setTimeout(15_000);
+    workload.edit(workload.changed.slice(0, 1));
+    await setTimeout(25_000);
     const before = await now();
     await setTimeout(seconds * 1000);
     const [engine = 0, drawing = 0] = (await now()).map(
