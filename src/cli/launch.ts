@@ -23,7 +23,7 @@ export async function isUp(server: Server | null): Promise<boolean> {
 export async function ensureServer(session: Session, proposal: string, opens: boolean): Promise<Server> {
   const known = await session.server();
   if (known?.proposal === proposal && (await isUp(known))) return known;
-  for (const end = Date.now() + HANDOVER_MS; Date.now() < end && (await isUp(known)); ) await setTimeout(25);
+  for (const end = Date.now() + HANDOVER_MS; Date.now() < end && (await isUp(known));) await setTimeout(25);
 
   const args = ["serve", session.id, "--dir", session.dir, ...(opens ? [] : ["--no-open"])];
   const child = spawn(process.execPath, [join(import.meta.dirname, "bin.mjs"), ...args], {

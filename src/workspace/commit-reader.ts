@@ -108,7 +108,7 @@ export class CommitReader {
       const wanted = Map.groupBy(paths, (path) => path.slice(offset, path.indexOf("/", offset) + 1 || undefined));
       const below: { id: string; offset: number; paths: string[] }[] = [];
       const idLength = this.#emptyTree.length / 2;
-      for (let at = 0; at < bytes.length && wanted.size > 0; ) {
+      for (let at = 0; at < bytes.length && wanted.size > 0;) {
         const modeEnd = bytes.indexOf(SPACE, at);
         const nameEnd = bytes.indexOf(0, modeEnd);
         const isTree = modeEnd - at === "40000".length || bytes.toString("latin1", at, modeEnd) === "040000";

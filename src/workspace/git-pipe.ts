@@ -31,7 +31,7 @@ export class Answers {
   /** The next `count` fields that each end in a zero byte. */
   async fields(count: number): Promise<string[]> {
     let end = -1;
-    for (let found = 0; found < count; ) {
+    for (let found = 0; found < count;) {
       const next = this.#rest.indexOf(0, end + 1);
       if (next < 0) this.#rest = Buffer.concat([this.#rest, await this.#next()]);
       else [end, found] = [next, found + 1];
@@ -43,7 +43,7 @@ export class Answers {
 
   /** Consumes `length` bytes, and copies them into `target` as far as that has room. */
   async take(length: number, target?: Buffer): Promise<void> {
-    for (let taken = 0; taken < length; ) {
+    for (let taken = 0; taken < length;) {
       if (this.#rest.length === 0) this.#rest = await this.#next();
       const part = this.#rest.subarray(0, length - taken);
       if (target && taken < target.length) part.copy(target, taken);

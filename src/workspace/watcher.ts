@@ -103,7 +103,7 @@ export class Watcher {
   /** Each folder is watched before it is listed, so that no subfolder appears unseen. */
   async #walk(folders: string[]): Promise<void> {
     if (IS_RECURSIVE) return this.#add("");
-    for (let level = folders; level.length > 0 && this.complete && !this.#closed; ) {
+    for (let level = folders; level.length > 0 && this.complete && !this.#closed;) {
       const below = await mapPaced(level, async (folder) => {
         this.#add(folder);
         const listing = readdir(this.#workspace.locate(folder), { withFileTypes: true, encoding: "latin1" });
