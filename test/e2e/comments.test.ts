@@ -36,6 +36,30 @@ test("a drag or a selection gives a range, and comments are edited, deleted, lis
   expect(feedbackOf(pi).match(/^#.*/gm)).toEqual(["#1 a.txt:98-100 (current)", "#2 a.txt:101-102 (current)"]);
 });
 
+test("the keys go to the diff as soon as a saved box is gone, and a late answer takes no focus from the next box", async () => {
+  const { page } = await reviewing();
+  let held = null;
+  await page.routeWebSocket(/./, (socket) => {
+    socket.connectToServer().onMessage((message) => {
+      if (held && JSON.parse(message).type === "result") held.push(() => socket.send(message));
+      else socket.send(message);
+    });
+  });
+  await page.reload();
+  await page.open("a.txt");
+  await page.keys("j", "c");
+  await page.box.fill("First");
+  await page.waitForTimeout(300);
+  held = [];
+  await page.keys("ControlOrMeta+Enter");
+  await page.box.waitFor({ state: "detached" });
+  await page.keys("ArrowDown", "c");
+  await page.getByRole("article", { name: "Line 101" }).waitFor();
+  for (const send of held.splice(0)) send();
+  await page.keyboard.type("Second", { delay: 30 });
+  expect(await page.box.inputValue()).toBe("Second");
+});
+
 test("while the user types, the box keeps its focus, text and place, whatever happens to the file", async () => {
   const { page, repo } = await reviewing();
   await page.keys("e", "j", "c");

@@ -36,11 +36,25 @@ export function CommentBox({ comment }: { comment: Comment }) {
     typingIn.value = null;
     focusDiff();
   };
+  // The host's update can take the box away before its answer comes, and keys pressed between the two must not be lost.
+  const isLeaving = useRef(false);
+  const leaveOnce = () => {
+    if (isLeaving.current) leave();
+    isLeaving.current = false;
+  };
+  useLayoutEffect(() => leaveOnce, []);
+  const leaveAfter = (sending: Promise<void>) => {
+    isLeaving.current = true;
+    sending.then(leaveOnce, (error) => {
+      isLeaving.current = false;
+      showError(error);
+    });
+  };
   const submit = () => {
-    if (!isBlank(comment)) save(comment).then(leave, showError);
+    if (!isBlank(comment)) leaveAfter(save(comment));
   };
   const isQuestion = asking.value === id && host.value !== "terminal";
-  const askNow = () => discuss(comment).then(leave, showError);
+  const askNow = () => leaveAfter(discuss(comment));
   const { path = "", lines } = comment.anchor ?? {};
   const suggest = async () => {
     const own = lines?.blob ? (await linesOf(path, lines.blob))?.slice(lines.start, lines.end) : undefined;
